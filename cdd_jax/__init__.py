@@ -1,0 +1,26 @@
+"""Did p(y|x) change between two samples?
+
+Bregman divergences between correntropy matrices, and the tests built on them, after Yu, Shaker,
+Alesiani and Principe, "Measuring the Discrepancy between Conditional Distributions", IJCAI 2020.
+Equation numbers throughout refer to that paper.
+"""
+
+from cdd_jax._bregman import logdet_divergence, von_neumann_divergence
+from cdd_jax._divergences import conditional_divergence, marginal_divergence
+from cdd_jax._matrices import correntropy_matrix, covariance_matrix, silverman_width
+from cdd_jax._permutation import PermutationResult, marginal_test, permutation_test
+from cdd_jax._relatedness import pairwise_divergence
+
+__all__ = [
+    "PermutationResult",
+    "conditional_divergence",
+    "correntropy_matrix",
+    "covariance_matrix",
+    "logdet_divergence",
+    "marginal_divergence",
+    "marginal_test",
+    "pairwise_divergence",
+    "permutation_test",
+    "silverman_width",
+    "von_neumann_divergence",
+]

@@ -1,0 +1,74 @@
+"""Cholesky factors in plain XLA, and the ridge that makes them exist.
+
+Batched LAPACK calls that run at once inside one `jit` can hang the CPU thread pool for good
+(jaxlib 0.10), so nothing here uses them.
+"""
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from cdd_jax._numerics import diagonal, einsum, epsilon
+from cdd_jax._options import Scalar
+
+# In units of machine epsilon times a column's diagonal entry.
+RIDGE = 100
+_SAFE_PIVOT = 1000
+
+
+@jax.custom_jvp
+def whitener(matrix: Array) -> Array:
+    """Returns the inverse of the lower Cholesky factor.
+
+    Row k holds the regression of column k on those before it, divided by the residual's s.d.
+    """
+    size = len(matrix)
+    return _eliminate(jnp.hstack([matrix, jnp.eye(size, dtype=matrix.dtype)]))[:, size:]
+
+
+@whitener.defjvp
+def _whitener_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+    """The closed form spares reverse mode a copy of the matrix for every column."""
+    factor = whitener(*primals)
+    change = einsum("ij,jk,lk->il", factor, tangents[0], factor)
+    lower = (jnp.tril(change + change.T, -1) + jnp.diag(diagonal(change))) / 2
+    return factor, -einsum("ij,jk->ik", lower, factor)
+
+
+def regularized(matrices: Array, ridge: Scalar | None, noise: Array | None = None) -> Array:
+    """Adds a ridge to a stack of matrices; with none given, only to those near singular.
+
+    Args:
+        matrices: (m, d, d) positive semidefinite matrices that will be compared.
+        ridge: a number to add to every diagonal entry, or None.
+        noise: (d,) the diagonal that rounding errors are relative to, if not each matrix's own.
+    """
+    identity = jnp.eye(matrices.shape[-1], dtype=matrices.dtype)[None]
+    if ridge is not None:
+        ridge = jnp.asarray(ridge, matrices.dtype)
+        return matrices + jnp.where(ridge >= 0, ridge, jnp.nan) * identity
+
+    own = diagonal(matrices)
+    scale = _positive(own.mean(axis=0) if noise is None else noise)[None]
+    pivots = diagonal(jax.vmap(_eliminate)(lax.stop_gradient(matrices))) ** 2
+    relative = jnp.nan_to_num(pivots / lax.stop_gradient(own if noise is None else scale))
+    # The ridge fades in, so that two similar matrices never get very different ones.
+    need = jnp.clip(2 - 2 * relative.min(axis=1) / (_SAFE_PIVOT * epsilon(matrices)), 0, 1)
+    return matrices + (RIDGE * epsilon(matrices) * need[:, None] * scale)[..., None] * identity
+
+
+def _positive(scale: Array) -> Array:
+    """Gives a constant column, which has no scale of its own, the largest one."""
+    largest = scale.max()
+    return jnp.where(scale == 0, jnp.where(largest == 0, 1, largest), scale)
+
+
+def _eliminate(augmented: Array) -> Array:
+    """Returns L^-1 [A | B], where A = L L', a row at a time; NaN if A is not positive definite."""
+    columns = jnp.arange(augmented.shape[1])
+
+    def add_row(k: Array, done: Array) -> Array:
+        row = augmented[k] - einsum("i,ij->j", done[:, k], done)
+        return done.at[k].set(jnp.where(columns >= k, row / jnp.sqrt(row[k]), 0))
+
+    return lax.fori_loop(0, len(augmented), add_row, jnp.zeros_like(augmented))

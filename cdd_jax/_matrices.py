@@ -1,0 +1,155 @@
+"""The centred correntropy matrix and the covariance matrix of one sample."""
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from cdd_jax._features import Features, FourierFeatures, LinearFeatures, anchors
+from cdd_jax._inputs import Table, single_table
+from cdd_jax._numerics import einsum, fold_rows
+from cdd_jax._options import Scalar, check_number
+
+_VALUES_PER_CHUNK = 2**16
+
+
+def correntropy_matrix(z: Table, width: Scalar) -> Array:
+    """Returns the centred correntropy of every pair of columns (Eq. 9).
+
+    The kernel is exp(-(a - b)^2 / (2 width^2)), without the constant of Eq. 5. The result equals
+    the double sum of Eq. 9 to rounding error, at a cost linear in the number of rows.
+
+    Args:
+        z: (n, d) observations, or (n,) for one column.
+        width: the kernel width, positive; it may be traced.
+
+    Returns:
+        A positive semidefinite (d, d) matrix.
+
+    Example:
+        >>> import cdd_jax
+        >>> print(f"{cdd_jax.correntropy_matrix([0.0, 100.0], width=1.0)[0, 0]:.3f}")
+        0.500
+    """
+    check_number("width", width)
+    table = single_table(z, invariance="common shift")
+    return _sample_matrix(table, jnp.asarray(width, table.dtype))
+
+
+def covariance_matrix(z: Table) -> Array:
+    """Returns the covariance of every pair of columns, dividing by n as Eq. 9 does.
+
+    Args:
+        z: (n, d) observations, or (n,) for one column.
+
+    Returns:
+        A positive semidefinite (d, d) matrix.
+    """
+    return _sample_matrix(single_table(z, invariance="column shifts"), None)
+
+
+def silverman_width(z: Table) -> Array:
+    """Returns the mean column s.d. times (4 / ((d + 2) n))^(1 / (d + 4)): Silverman's rule.
+
+    A table of constants gets width 1, since every width gives it the same matrix.
+
+    Args:
+        z: (n, d) observations, or (n,) for one column.
+    """
+    table = single_table(z, invariance="column shifts")
+    return _silverman(table, table.shape[1])
+
+
+def spreads(z: Array) -> Array:
+    """Returns each column's s.d., exactly zero for a constant and with a finite gradient there."""
+    offsets = z - anchors(z)[None]
+    # Dividing by the largest value first keeps the squares from overflowing or vanishing.
+    largest = lax.stop_gradient(jnp.max(jnp.abs(offsets), axis=0))
+    variances = jnp.var(offsets / jnp.where(largest == 0, 1, largest)[None], axis=0)
+    return largest * jnp.sqrt(jnp.where(largest == 0, 1, variances))
+
+
+def standardized(z: Array) -> Array:
+    """Returns the columns at mean 0 and s.d. 1; a constant column becomes zeros."""
+    offsets = z - anchors(z)[None]
+    scales = spreads(z)
+    return (offsets - offsets.mean(axis=0, keepdims=True)) / jnp.where(scales == 0, 1, scales)[None]
+
+
+def silverman(z: Array, columns: Array | int) -> Array:
+    """Silverman's rule for a table that holds `columns` real columns and otherwise zeros."""
+    count = jnp.asarray(columns, z.dtype)
+    width = spreads(z).sum() / count * (4 / ((count + 2) * len(z))) ** (1 / (count + 4))
+    return jnp.where(width == 0, 1, width)
+
+
+def sample_matrix(z: Array, width: Array | None, present: Array | None = None) -> Array:
+    """Returns the correntropy matrix of the rows that are `present`; with no width, covariance."""
+    weights = jnp.ones(len(z), z.dtype) if present is None else present.astype(z.dtype)
+    weights /= weights.sum()
+    if width is None:
+        return _feature_covariance(LinearFeatures.of(z), weights)
+    return _correntropy(z, width, weights)
+
+
+_sample_matrix = jax.jit(sample_matrix)
+_silverman = jax.jit(silverman)
+
+
+def _feature_covariance(features: Features, weights: Array) -> Array:
+    columns = features.offsets.shape[1]
+    rows = (features.offsets, weights)
+
+    def add_block(index: Array, matrix: Array) -> Array:
+        mean = _block_mean(features, weights, index)
+
+        def add_rows(total: Array, chunk: tuple[Array, ...], fresh: Array) -> Array:
+            centred = features.block(chunk[0], index) - mean[None]
+            centred *= jnp.sqrt(jnp.where(fresh, chunk[1], 0))[:, None, None]
+            return total + einsum("rif,rjf->ij", centred, centred)
+
+        return matrix + fold_rows(add_rows, jnp.zeros_like(matrix), rows, _chunk_rows(columns))
+
+    matrix = lax.fori_loop(0, features.blocks, add_block, jnp.zeros((columns,) * 2, weights.dtype))
+    return (matrix + matrix.T) / 2
+
+
+def _block_mean(features: Features, weights: Array, index: Array) -> Array:
+    def add_rows(total: Array, chunk: tuple[Array, ...], fresh: Array) -> Array:
+        block = features.block(chunk[0], index)
+        return total + einsum("r,rif->if", jnp.where(fresh, chunk[1], 0), block)
+
+    zeros = jnp.zeros_like(features.block(features.offsets[:1], index)[0])
+    return fold_rows(add_rows, zeros, (features.offsets, weights), _chunk_rows(len(zeros)))
+
+
+def _chunk_rows(columns: int) -> int:
+    return max(_VALUES_PER_CHUNK // columns, 64)
+
+
+@jax.custom_jvp
+def _correntropy(z: Array, width: Array, weights: Array) -> Array:
+    return _feature_covariance(FourierFeatures.of(z, width), weights)
+
+
+@_correntropy.defjvp
+def _correntropy_jvp(
+    primals: tuple[Array, Array, Array], tangents: tuple[Array, Array, Array]
+) -> tuple[Array, Array]:
+    """Keeps the tangents out of the loop over blocks: a traced count cannot be transposed."""
+    z, width, weights = primals
+    z_dot, width_dot, _ = tangents
+    features = FourierFeatures.of(z, width)
+
+    def add_block(index: Array, total: Array) -> Array:
+        block, slopes = jax.jvp(
+            lambda offsets: features.block(offsets, index), (features.offsets,), (jnp.ones_like(z),)
+        )
+        centred = block - einsum("r,rif->if", weights, block)[None]
+        return total + einsum("rif,rjf->rij", slopes, centred)
+
+    sensitivity = lax.fori_loop(
+        0, features.blocks, add_block, jnp.zeros((*z.shape, z.shape[1]), z.dtype)
+    )
+    moves = (z_dot - (features.anchors[None] + features.offsets) * width_dot) / width
+    half = einsum("ri,rij->ij", weights[:, None] * moves, sensitivity)
+    return _correntropy(z, width, weights), half + half.T

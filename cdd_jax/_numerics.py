@@ -1,0 +1,63 @@
+"""Small numerical tools that the kernels share."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+import jax.numpy as jnp
+from jax import Array, lax
+
+Carry = TypeVar("Carry")
+
+# GPUs and TPUs round the inputs of a matrix product unless asked not to.
+einsum = functools.partial(jnp.einsum, precision=lax.Precision.HIGHEST)
+
+
+def epsilon(array: Array) -> float:
+    """Returns the machine epsilon of an array's dtype."""
+    return float(jnp.finfo(array.dtype).eps)
+
+
+def diagonal(matrices: Array) -> Array:
+    """Returns the diagonals of a stack of matrices."""
+    return jnp.diagonal(matrices, axis1=-2, axis2=-1)
+
+
+def even_size(total: int, limit: int) -> int:
+    """Returns the size of the fewest equal parts, none above `limit`, that cover `total`."""
+    return math.ceil(total / math.ceil(total / limit))
+
+
+def sin_pi(turns: Array) -> Array:
+    """Returns sin(pi t) by a polynomial, which XLA vectorises on a CPU; `jnp.sin` may not be."""
+    nearest = jnp.round(turns)
+    angle = jnp.pi * (turns - nearest)
+    series = jnp.zeros_like(angle)
+    for term in reversed(range(7 if turns.dtype == jnp.float32 else 11)):
+        series = series * angle**2 + (-1) ** term / math.factorial(2 * term + 1)
+    return jnp.where(2 * jnp.round(nearest / 2) == nearest, angle, -angle) * series
+
+
+def fold_rows(
+    step: Callable[[Carry, tuple[Array, ...], Array], Carry],
+    start: Carry,
+    arrays: tuple[Array, ...],
+    limit: int,
+) -> Carry:
+    """Folds `step(carry, chunks, fresh)` over chunks of at most `limit` rows of some arrays.
+
+    The last chunk overlaps the one before, so that nothing is padded or copied. `fresh` is true
+    for the rows that no earlier chunk held.
+    """
+    rows = len(arrays[0])
+    size = even_size(rows, limit)
+    if size == rows:
+        return step(start, arrays, jnp.ones(rows, bool))
+
+    def visit(index: Array, carry: Carry) -> Carry:
+        first = jnp.minimum(index * size, rows - size)
+        chunks = tuple(lax.dynamic_slice_in_dim(array, first, size) for array in arrays)
+        return step(carry, chunks, jnp.arange(size) >= index * size - first)
+
+    return lax.fori_loop(0, math.ceil(rows / size), visit, start)

@@ -1,0 +1,179 @@
+"""The paper's permutation tests."""
+
+import dataclasses
+import functools
+import math
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from cdd_jax._bregman import pair_divergence
+from cdd_jax._cholesky import regularized
+from cdd_jax._divergences import rows_and_width
+from cdd_jax._features import Features, FourierFeatures, LinearFeatures
+from cdd_jax._inputs import Pool, Table, conditional_pool, marginal_pool
+from cdd_jax._lanczos import symmetric_von_neumann
+from cdd_jax._numerics import epsilon, even_size
+from cdd_jax._options import (
+    Divergence,
+    Matrix,
+    Options,
+    Scalar,
+    Target,
+    check_count,
+    check_key,
+    checked_options,
+)
+from cdd_jax._splits import draw_masks, split_matrices
+
+_MASK_ENTRIES_PER_BATCH = 2**27
+_MATRIX_ENTRIES_PER_BATCH = 2**22
+_MAX_BATCH = 1024
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass(frozen=True)
+class PermutationResult:
+    """The outcome of a permutation test. It is a pytree, and later releases may add fields.
+
+    Attributes:
+        statistic: the divergence between the samples as given.
+        pvalue: the share of splits, the given one included, whose divergence is at least as
+            large. NaN if any divergence is not finite.
+        null_distribution: (permutations,) the divergence in each random split.
+    """
+
+    statistic: Array
+    pvalue: Array
+    null_distribution: Array
+
+
+def permutation_test(
+    key: Array,
+    x1: Table,
+    y1: Table,
+    x2: Table,
+    y2: Table,
+    *,
+    divergence: Divergence = "von_neumann",
+    matrix: Matrix = "correntropy",
+    width: Scalar | None = None,
+    standardize: bool = True,
+    ridge: Scalar | None = None,
+    target: Target = "continuous",
+    permutations: int = 500,
+    batch_size: int | None = None,
+) -> PermutationResult:
+    """Tests whether p(y|x) is the same in two samples, by the paper's Algorithm 1.
+
+    Whole rows are shuffled, so the level is exact only if p(x) is the same too: a change in p(x)
+    alone can be rejected. A plain offset in y is mostly missed.
+
+    Args:
+        key: a JAX random key. The arguments from `x1` to `target` are those of
+            `conditional_divergence`.
+        permutations: the number of random splits. The smallest p-value is 1 / (permutations + 1).
+        batch_size: the most splits to evaluate at once; None chooses. It bounds memory and does
+            not change the splits.
+
+    Raises:
+        ValueError: for a bad shape, option or concrete value. A traced value that is not finite
+            gives a NaN p-value instead.
+
+    Example:
+        >>> import cdd_jax, jax
+        >>> x1, x2, e1, e2 = jax.random.normal(jax.random.key(0), (4, 500))
+        >>> result = cdd_jax.permutation_test(jax.random.key(1), x1, x1 + e1, x2, 3 * x2 + e2)
+        >>> print(f"{result.pvalue:.3f}")
+        0.002
+    """
+    options = checked_options(divergence, matrix, width, standardize, ridge)
+    pool = conditional_pool({"x1": x1, "x2": x2}, {"y1": y1, "y2": y2}, target, options.invariance)
+    return _checked_test(key, pool, options, permutations, batch_size)
+
+
+def marginal_test(
+    key: Array,
+    x1: Table,
+    x2: Table,
+    *,
+    divergence: Divergence = "von_neumann",
+    matrix: Matrix = "correntropy",
+    width: Scalar | None = None,
+    standardize: bool = True,
+    ridge: Scalar | None = None,
+    permutations: int = 500,
+    batch_size: int | None = None,
+) -> PermutationResult:
+    """Tests whether p(x) is the same in two samples, by permuting `marginal_divergence` (A.2).
+
+    The level is exact. A shift that is common to all columns is not seen. The arguments are those
+    of `permutation_test`.
+    """
+    options = checked_options(divergence, matrix, width, standardize, ridge)
+    pool = marginal_pool({"x1": x1, "x2": x2}, options.invariance)
+    return _checked_test(key, pool, options, permutations, batch_size)
+
+
+def split_divergences(
+    features: Features, masks: Array, size: int, targets: int, options: Options
+) -> Array:
+    """Returns Eq. 11 for each of (n, b) masks that mark `size` rows, at most half of all."""
+    pairs, noise = split_matrices(features, masks, size)
+
+    def divergence(pair: Array) -> Array:
+        # Without this, rounding error divided by a ridge would tell a sample from its copy.
+        rounding = 4 * epsilon(pair) * jnp.sqrt(noise)[:, None] * jnp.sqrt(noise)[None]
+        equal = jnp.all(jnp.abs(pair[0] - pair[1]) <= rounding)
+        pair = regularized(pair, options.ridge, noise)
+        if options.divergence == "von_neumann":
+            return jnp.where(equal, 0, symmetric_von_neumann(pair, targets))
+        return jnp.where(equal, 0, pair_divergence(pair, targets, "logdet", symmetric=True))
+
+    return jax.vmap(divergence)(pairs)
+
+
+def pvalue(statistic: Array, null: Array) -> Array:
+    """Returns line 6 of Algorithm 1, counting values within rounding error as ties."""
+    tolerance = 1000 * epsilon(null) * jnp.maximum(statistic, jnp.median(null))
+    count = jnp.sum(null >= statistic - tolerance).astype(null.dtype)
+    valid = jnp.isfinite(statistic) & jnp.isfinite(null).all()
+    return jnp.where(valid, (1 + count) / (1 + len(null)), jnp.nan)
+
+
+def _checked_test(
+    key: Array, pool: Pool, options: Options, permutations: int, batch_size: int | None
+) -> PermutationResult:
+    check_key(key)
+    check_count("permutations", permutations)
+    if batch_size is None:
+        rows, columns = pool.rows.shape
+        fitting = min(_MASK_ENTRIES_PER_BATCH // rows, _MATRIX_ENTRIES_PER_BATCH // columns**2)
+        batch_size = min(max(fitting, 1), _MAX_BATCH)
+    check_count("batch_size", batch_size)
+    return _test(key, pool, options, int(permutations), int(batch_size))
+
+
+@functools.partial(jax.jit, static_argnames=("permutations", "batch_size"))
+def _test(
+    key: Array, pool: Pool, options: Options, permutations: int, batch_size: int
+) -> PermutationResult:
+    # The smaller sample goes first, so that the order of unequal samples changes nothing.
+    size = min(pool.sizes)
+    rows = jnp.roll(pool.rows, size if pool.sizes[0] > size else 0, axis=0)
+    rows, width = rows_and_width(rows, pool.columns, options)
+    features = LinearFeatures.of(rows) if width is None else FourierFeatures.of(rows, width)
+    given = jnp.arange(len(rows)) < size
+
+    def evaluate(splits: Array) -> Array:
+        keys = jax.vmap(jax.random.fold_in, (None, 0))(key, splits)
+        # Split 0 is the given one: it must meet the same rounding errors as the others.
+        masks = jnp.where(splits[None] == 0, given[:, None], draw_masks(keys, len(rows), size))
+        return split_divergences(features, masks, size, pool.targets, options)
+
+    batch = even_size(permutations + 1, batch_size)
+    splits = jnp.arange(math.ceil((permutations + 1) / batch) * batch).reshape(-1, batch)
+    values = lax.map(evaluate, splits).ravel()
+    statistic, null = values[0], values[1 : permutations + 1]
+    return PermutationResult(statistic, pvalue(statistic, null), null)

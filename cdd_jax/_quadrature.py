@@ -1,0 +1,27 @@
+"""The rule that turns LogDet into von Neumann: D_vN(A, B) is the integral of D_LD(A + t, B + t)."""
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from cdd_jax._cholesky import RIDGE
+from cdd_jax._numerics import diagonal, epsilon
+
+
+def shifts_and_weights(matrices: Array) -> tuple[Array, Array]:
+    """Returns nodes t > 0 and weights that suit every matrix in a stack.
+
+    Gauss-Legendre nodes are spread evenly in log t across the eigenvalues, with tails to 0 and
+    to infinity. The integral does not depend on them, so they carry no gradient.
+    """
+    diagonals = lax.stop_gradient(diagonal(matrices))
+    low = RIDGE * epsilon(matrices) * diagonals.min()
+    high = 2 * diagonals.sum(axis=-1).max()
+    span = jnp.log(high / low)
+
+    nodes, weights = np.polynomial.legendre.leggauss(32 if matrices.dtype == jnp.float32 else 96)
+    above_low = span * jnp.asarray((1 + nodes) / 2, matrices.dtype)
+    below_high = span * jnp.asarray((1 - nodes) / 2, matrices.dtype)
+    shifts = -low * jnp.expm1(above_low) / jnp.expm1(-below_high)
+    stretch = (shifts + low) * ((shifts + high) / (high - low))
+    return shifts, span * jnp.asarray(weights / 2, matrices.dtype) * stretch
