@@ -35,32 +35,49 @@ def _whitener_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array,
     return factor, -einsum("ij,jk->ik", lower, factor)
 
 
-def regularized(matrices: Array, ridge: Scalar | None, noise: Array | None = None) -> Array:
-    """Adds a ridge to a stack of matrices; with none given, only to those near singular.
+def regularized(
+    matrices: Array, ridge: Scalar | None, noise: Array | None = None
+) -> tuple[Array, Array]:
+    """Adds a ridge to some matrices; with none given, only to those near singular.
 
     Args:
-        matrices: (m, d, d) positive semidefinite matrices that will be compared.
+        matrices: (..., m, d, d) positive semidefinite matrices, each m of which will be compared.
         ridge: a number to add to every diagonal entry, or None.
         noise: (d,) the diagonal that rounding errors are relative to, if not each matrix's own.
+
+    Returns:
+        The matrices with the ridge, and their upper Cholesky factors, which carry no gradient.
     """
-    identity = jnp.eye(matrices.shape[-1], dtype=matrices.dtype)[None]
+    identity = jnp.broadcast_to(jnp.eye(matrices.shape[-1], dtype=matrices.dtype), matrices.shape)
     if ridge is not None:
         ridge = jnp.asarray(ridge, matrices.dtype)
-        return matrices + jnp.where(ridge >= 0, ridge, jnp.nan) * identity
+        matrices += jnp.where(ridge >= 0, ridge, jnp.nan) * identity
+        return matrices, _factors(matrices)
 
     own = diagonal(matrices)
-    scale = _positive(own.mean(axis=0) if noise is None else noise)[None]
-    pivots = diagonal(jax.vmap(_eliminate)(lax.stop_gradient(matrices))) ** 2
-    relative = jnp.nan_to_num(pivots / lax.stop_gradient(own if noise is None else scale))
+    shared = (
+        own.mean(axis=-2, keepdims=True) if noise is None else jnp.broadcast_to(noise, own.shape)
+    )
+    shared = _positive(shared)
+    factors = _factors(matrices)
+    pivots = diagonal(factors) ** 2 / lax.stop_gradient(own if noise is None else shared)
+    smallest = jnp.nan_to_num(pivots).min(axis=-1, keepdims=True)
     # The ridge fades in, so that two similar matrices never get very different ones.
-    need = jnp.clip(2 - 2 * relative.min(axis=1) / (_SAFE_PIVOT * epsilon(matrices)), 0, 1)
-    return matrices + (RIDGE * epsilon(matrices) * need[:, None] * scale)[..., None] * identity
+    need = jnp.clip(2 - 2 * smallest / (_SAFE_PIVOT * epsilon(matrices)), 0, 1)
+    # All get the same, unless it would be lost in the rounding of a much larger matrix.
+    amounts = RIDGE * epsilon(matrices) * need * jnp.maximum(shared, own / 4)
+    matrices += amounts[..., None] * identity
+    return matrices, lax.cond(need.any(), lambda: _factors(matrices), lambda: factors)
 
 
 def _positive(scale: Array) -> Array:
     """Gives a constant column, which has no scale of its own, the largest one."""
-    largest = scale.max()
+    largest = scale.max(axis=-1, keepdims=True)
     return jnp.where(scale == 0, jnp.where(largest == 0, 1, largest), scale)
+
+
+def _factors(matrices: Array) -> Array:
+    return jnp.vectorize(_eliminate, signature="(i,j)->(i,j)")(lax.stop_gradient(matrices))
 
 
 def _eliminate(augmented: Array) -> Array:

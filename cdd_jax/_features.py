@@ -74,7 +74,7 @@ class FourierFeatures:
     def of(cls, z: Array, width: Array) -> Self:
         # Past `reach` the kernel is below rounding error, and so is its Fourier transform.
         reach = math.sqrt(-2 * math.log(epsilon(z)))
-        width = jnp.where(width > 0, width, jnp.nan)
+        width = jnp.where((width > 0) & jnp.isfinite(width), width, jnp.nan)
         centres, offsets = lax.cond(
             jnp.ptp(z) > _SPAN_WORTH_CLOSING * width,
             lambda: _place_with_gaps_closed(z, width, reach),
@@ -116,15 +116,11 @@ def _place(z: Array, width: Array) -> tuple[Array, Array]:
 
 def _place_with_gaps_closed(z: Array, width: Array, reach: float) -> tuple[Array, Array]:
     """Shrinks every gap wider than `reach`, so that an outlier costs a few frequencies only."""
-    ordered = jnp.sort(z.ravel())
+    ordered, origins = lax.sort_key_val(z.ravel(), jnp.arange(z.size))
     gaps = jnp.minimum(jnp.diff(ordered, prepend=ordered[:1]) / width, reach)
-    positions = jnp.cumsum(gaps)
-
-    def move(values: Array) -> Array:
-        return positions[jnp.searchsorted(ordered, values)]
-
-    centres = move(anchors(z))
+    moved = jnp.zeros_like(gaps).at[origins].set(jnp.cumsum(gaps)).reshape(z.shape)
+    centres = anchors(moved)
     _, exact = _place(z, width)
     # No gap was closed within reach of an anchor, and there the raw difference is more precise.
-    offsets = jnp.where(jnp.abs(exact) <= reach, exact, move(z) - centres[None])
+    offsets = jnp.where(jnp.abs(exact) <= reach, exact, moved - centres[None])
     return centres - centres[0], jnp.where(jnp.isfinite(z), offsets, jnp.nan)

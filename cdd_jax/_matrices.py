@@ -7,7 +7,7 @@ from jax import Array, lax
 from cdd_jax._features import Features, FourierFeatures, LinearFeatures, anchors
 from cdd_jax._inputs import Table, single_table
 from cdd_jax._numerics import einsum, fold_rows
-from cdd_jax._options import Scalar, check_number
+from cdd_jax._options import Scalar, checked_number
 
 _VALUES_PER_CHUNK = 2**16
 
@@ -30,7 +30,7 @@ def correntropy_matrix(z: Table, width: Scalar) -> Array:
         >>> print(f"{cdd_jax.correntropy_matrix([0.0, 100.0], width=1.0)[0, 0]:.3f}")
         0.500
     """
-    check_number("width", width)
+    width = checked_number("width", width)
     table = single_table(z, invariance="common shift")
     return _sample_matrix(table, jnp.asarray(width, table.dtype))
 

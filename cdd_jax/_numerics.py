@@ -39,6 +39,16 @@ def sin_pi(turns: Array) -> Array:
     return jnp.where(2 * jnp.round(nearest / 2) == nearest, angle, -angle) * series
 
 
+def map_batches(function: Callable[[Array], Array], count: int, limit: int) -> Array:
+    """Returns `function(arange(count))`, evaluated on at most `limit` indices at once.
+
+    The last batch repeats an index where `lax.map` would compile the function a second time.
+    """
+    size = even_size(count, limit)
+    indices = jnp.minimum(jnp.arange(math.ceil(count / size) * size), count - 1)
+    return lax.map(function, indices.reshape(-1, size)).ravel()[:count]
+
+
 def fold_rows(
     step: Callable[[Carry, tuple[Array, ...], Array], Carry],
     start: Carry,

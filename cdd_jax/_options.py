@@ -47,9 +47,9 @@ def checked_options(
     check_choice("matrix", matrix, get_args(Matrix))
     check_choice("standardize", standardize, (True, False))
     if width is not None:
-        check_number("width", width)
+        width = checked_number("width", width)
     if ridge is not None:
-        check_number("ridge", ridge, allow_zero=True)
+        ridge = checked_number("ridge", ridge, allow_zero=True)
     return Options(width, ridge, divergence, matrix, bool(standardize))
 
 
@@ -61,15 +61,16 @@ def check_choice(name: str, value: Any, allowed: tuple[Any, ...]) -> None:
         raise ValueError(f"{name} is {value!r}; it must be {choices}.")
 
 
-def check_number(name: str, value: Any, *, allow_zero: bool = False) -> None:
+def checked_number(name: str, value: Any, *, allow_zero: bool = False) -> Scalar:
+    """Returns a traced scalar as it is, and any other as a float, so that all compile alike."""
     if isinstance(value, jax.core.Tracer):
-        valid = value.ndim == 0
-    else:
-        valid = np.ndim(value) == 0 and np.asarray(value).dtype.kind in "iuf"
-        valid = valid and math.isfinite(value) and (value >= 0 if allow_zero else value > 0)
-    if not valid:
-        bound = "at least 0" if allow_zero else "above 0"
-        raise ValueError(f"{name} is {value!r}; it must be one finite number, {bound}.")
+        if value.ndim == 0:
+            return value
+    elif np.ndim(value) == 0 and np.asarray(value).dtype.kind in "iuf":
+        if math.isfinite(value) and (value >= 0 if allow_zero else value > 0):
+            return float(value)
+    bound = "at least 0" if allow_zero else "above 0"
+    raise ValueError(f"{name} is {value!r}; it must be one finite number, {bound}.")
 
 
 def check_count(name: str, value: Any) -> None:

@@ -2,11 +2,10 @@
 
 import dataclasses
 import functools
-import math
 
 import jax
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 
 from cdd_jax._bregman import pair_divergence
 from cdd_jax._cholesky import regularized
@@ -14,7 +13,7 @@ from cdd_jax._divergences import rows_and_width
 from cdd_jax._features import Features, FourierFeatures, LinearFeatures
 from cdd_jax._inputs import Pool, Table, conditional_pool, marginal_pool
 from cdd_jax._lanczos import symmetric_von_neumann
-from cdd_jax._numerics import epsilon, even_size
+from cdd_jax._numerics import epsilon, map_batches
 from cdd_jax._options import (
     Divergence,
     Matrix,
@@ -25,10 +24,11 @@ from cdd_jax._options import (
     check_key,
     checked_options,
 )
-from cdd_jax._splits import draw_masks, split_matrices
+from cdd_jax._splits import MAX_ROWS, draw_masks, split_matrices
 
 _MASK_ENTRIES_PER_BATCH = 2**27
 _MATRIX_ENTRIES_PER_BATCH = 2**22
+_MATRIX_ENTRIES_IN_CACHE = 2**17
 _MAX_BATCH = 1024
 
 
@@ -122,16 +122,19 @@ def split_divergences(
     """Returns Eq. 11 for each of (n, b) masks that mark `size` rows, at most half of all."""
     pairs, noise = split_matrices(features, masks, size)
 
-    def divergence(pair: Array) -> Array:
+    def divergences(pairs: Array) -> Array:
         # Without this, rounding error divided by a ridge would tell a sample from its copy.
-        rounding = 4 * epsilon(pair) * jnp.sqrt(noise)[:, None] * jnp.sqrt(noise)[None]
-        equal = jnp.all(jnp.abs(pair[0] - pair[1]) <= rounding)
-        pair = regularized(pair, options.ridge, noise)
+        rounding = 4 * epsilon(pairs) * jnp.outer(jnp.sqrt(noise), jnp.sqrt(noise))
+        equal = jnp.all(jnp.abs(pairs[:, 0] - pairs[:, 1]) <= rounding[None], axis=(1, 2))
+        pairs, factors = regularized(pairs, options.ridge, noise)
         if options.divergence == "von_neumann":
-            return jnp.where(equal, 0, symmetric_von_neumann(pair, targets))
-        return jnp.where(equal, 0, pair_divergence(pair, targets, "logdet", symmetric=True))
+            values = symmetric_von_neumann(pairs, factors, targets)
+        else:
+            values = jax.vmap(lambda pair: pair_divergence(pair, targets, "logdet", True))(pairs)
+        return jnp.where(equal, 0, values)
 
-    return jax.vmap(divergence)(pairs)
+    fitting = max(_MATRIX_ENTRIES_IN_CACHE // (len(noise) * max(len(noise), 32)), 1)
+    return map_batches(lambda indices: divergences(pairs[indices]), len(pairs), fitting)
 
 
 def pvalue(statistic: Array, null: Array) -> Array:
@@ -147,8 +150,10 @@ def _checked_test(
 ) -> PermutationResult:
     check_key(key)
     check_count("permutations", permutations)
+    rows, columns = pool.rows.shape
+    if rows > MAX_ROWS:
+        raise ValueError(f"the samples have {rows} rows; the limit is {MAX_ROWS}, so subsample.")
     if batch_size is None:
-        rows, columns = pool.rows.shape
         fitting = min(_MASK_ENTRIES_PER_BATCH // rows, _MATRIX_ENTRIES_PER_BATCH // columns**2)
         batch_size = min(max(fitting, 1), _MAX_BATCH)
     check_count("batch_size", batch_size)
@@ -172,8 +177,6 @@ def _test(
         masks = jnp.where(splits[None] == 0, given[:, None], draw_masks(keys, len(rows), size))
         return split_divergences(features, masks, size, pool.targets, options)
 
-    batch = even_size(permutations + 1, batch_size)
-    splits = jnp.arange(math.ceil((permutations + 1) / batch) * batch).reshape(-1, batch)
-    values = lax.map(evaluate, splits).ravel()
-    statistic, null = values[0], values[1 : permutations + 1]
+    values = map_batches(evaluate, permutations + 1, batch_size)
+    statistic, null = values[0], values[1:]
     return PermutationResult(statistic, pvalue(statistic, null), null)

@@ -72,7 +72,7 @@ def _pairwise(
         return sample_matrix(rows[start + positions % size], width, present=positions < size)
 
     matrices = lax.map(task_matrix, (jnp.cumsum(sizes) - sizes, sizes))
-    matrices = regularized(matrices, options.ridge)
+    matrices, _ = regularized(matrices, options.ridge)
     shifts, weights = integration_rule(matrices, options.divergence)
     fits = lax.map(lambda matrix: regressions(matrix, shifts, targets), matrices)
 

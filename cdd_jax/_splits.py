@@ -14,6 +14,8 @@ from jax import Array, lax
 from cdd_jax._features import Features
 from cdd_jax._numerics import diagonal, einsum, even_size, fold_rows
 
+# Selection sampling counts rows in float32.
+MAX_ROWS = 2**24
 _DRAWS_PER_CHUNK = 2048
 _PRODUCTS_PER_CHUNK = 2**21
 
@@ -27,19 +29,20 @@ def draw_masks(keys: Array, rows: int, size: int) -> Array:
     chunk = even_size(rows, _DRAWS_PER_CHUNK)
     chunks = math.ceil(rows / chunk)
 
-    def select(needed: Array, row: tuple[Array, Array]) -> tuple[Array, Array]:
-        uniforms, left = row
-        taken = uniforms * left.astype(jnp.float32) < needed.astype(jnp.float32)
-        return needed - taken.astype(needed.dtype), taken
+    def select(needed: Array, threshold: Array) -> tuple[Array, Array]:
+        taken = (threshold < needed).astype(jnp.float32)
+        return needed - taken, taken
 
     def select_chunk(needed: Array, index: Array) -> tuple[Array, Array]:
-        def uniforms(key: Array) -> Array:
-            return jax.random.uniform(jax.random.fold_in(key, index), (chunk,), jnp.float32)
+        left = jnp.maximum(rows - index * chunk - jnp.arange(chunk), 1).astype(jnp.float32)
 
-        left = jnp.maximum(rows - index * chunk - jnp.arange(chunk), 1)
-        return lax.scan(select, needed, (jax.vmap(uniforms, out_axes=1)(keys), left))
+        def thresholds(key: Array) -> Array:
+            return left * jax.random.uniform(jax.random.fold_in(key, index), (chunk,), jnp.float32)
 
-    _, masks = lax.scan(select_chunk, jnp.full(len(keys), size, jnp.int32), jnp.arange(chunks))
+        needed, taken = lax.scan(select, needed, jax.vmap(thresholds, out_axes=1)(keys))
+        return needed, taken > 0
+
+    _, masks = lax.scan(select_chunk, jnp.full(len(keys), size, jnp.float32), jnp.arange(chunks))
     return masks.reshape(-1, len(keys))[:rows]
 
 
@@ -66,43 +69,52 @@ def split_matrices(features: Features, masks: Array, size: int) -> tuple[Array, 
             return total + einsum("rif,rjf->rij", block, block)
 
         start = jnp.broadcast_to(zeros, (len(offsets), columns, columns))
-        return lax.fori_loop(0, features.blocks, add_block, start)[:, *upper]
+        return lax.fori_loop(0, features.blocks, add_block, start)[:, *upper].T
 
     mean_products, excess_products = _masked_sums(products, features.offsets, masks, size)
 
     def add_means(index: Array, totals: tuple[Array, ...]) -> tuple[Array, ...]:
-        mean, excess = _masked_sums(
-            lambda offsets: features.block(offsets, index), features.offsets, masks, size
-        )
-        means = mean[None, None] + excess[:, None] * shares[..., None]
-        return (totals[0] + einsum("bgif,bgjf->bgij", means, means),)
+        def block(offsets: Array) -> Array:
+            return features.block(offsets, index).transpose(1, 2, 0)
 
-    # A group's mean is the pooled mean plus its share of the marked rows' excess.
-    shares = jnp.array([1 / size, -1 / (rows - size)], zeros.dtype)[None, :, None]
-    start = jnp.broadcast_to(zeros, (masks.shape[1], 2, columns, columns))
-    (mean_outer,) = lax.fori_loop(0, features.blocks, add_means, (start,))
-    moments = mean_products[None, None] + excess_products[:, None] * shares
-    return moments[..., packed] - mean_outer, diagonal(mean_products[packed])
+        mean, excess = _masked_sums(block, features.offsets, masks, size)
+        return (
+            totals[0] + einsum("if,jf->ij", mean, mean),
+            totals[1] + einsum("bif,jf->bij", excess, mean),
+            totals[2] + einsum("bif,bjf->bij", excess, excess),
+        )
+
+    batch = jnp.broadcast_to(zeros, (masks.shape[1], columns, columns))
+    outer, cross, excess_outer = lax.fori_loop(0, features.blocks, add_means, (zeros, batch, batch))
+
+    # In each group a mean is the pooled mean, plus the marked rows' excess times this share.
+    shares = jnp.array([1 / size, -1 / (rows - size)], zeros.dtype)[None, :, None, None]
+    linear = excess_products[:, packed] - (cross + cross.mT)
+    change = shares * (linear[:, None] - shares * excess_outer[:, None])
+    return (mean_products[packed] - outer)[None, None] + change, diagonal(mean_products[packed])
 
 
 def _masked_sums(
     function: Callable[[Array], Array], offsets: Array, masks: Array, size: int
 ) -> tuple[Array, Array]:
-    """Returns the mean of a function of the rows, and each mask's sum of deviations from it."""
+    """Returns the mean of a function of the rows, and each mask's sum of deviations from it.
+
+    The function's output has rows on its last axis, where flattening the others is free.
+    """
     rows, columns = offsets.shape
 
     def add_rows(
         carry: tuple[Array, ...], chunk: tuple[Array, ...], fresh: Array
     ) -> tuple[Array, ...]:
         started, centre, total, sums = carry
-        values = function(chunk[0]).reshape(len(fresh), -1)
+        values = function(chunk[0])
         # Sums about the first chunk's mean stay small, and so do their rounding errors.
-        centre = jnp.where(started, centre, values.mean(axis=0))
-        centred = jnp.where(fresh[:, None], values - centre[None], 0)
-        sums += einsum("rb,rv->bv", chunk[1].astype(centred.dtype), centred)
-        return jnp.array(True), centre, total + centred.sum(axis=0), sums
+        centre = jnp.where(started, centre, values.mean(axis=-1).ravel())
+        centred = jnp.where(fresh[None], values.reshape(-1, len(fresh)) - centre[:, None], 0)
+        sums += einsum("rb,vr->bv", chunk[1].astype(centred.dtype), centred)
+        return jnp.array(True), centre, total + centred.sum(axis=1), sums
 
-    shape = jax.eval_shape(function, offsets[:1]).shape[1:]
+    shape = jax.eval_shape(function, offsets[:1]).shape[:-1]
     zeros = jnp.zeros(math.prod(shape), offsets.dtype)
     start = (jnp.array(False), zeros, zeros, jnp.zeros((masks.shape[1], len(zeros)), zeros.dtype))
     limit = min(max(_PRODUCTS_PER_CHUNK // columns**2, 64), 2048)

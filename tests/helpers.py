@@ -1,0 +1,41 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+VARIANTS = [
+    {"divergence": divergence, "matrix": matrix}
+    for divergence, matrix in itertools.product(
+        ["von_neumann", "logdet"], ["correntropy", "covariance"]
+    )
+]
+each_variant = pytest.mark.parametrize("variant", VARIANTS, ids=lambda v: "-".join(v.values()))
+each_divergence = pytest.mark.parametrize("divergence", ["von_neumann", "logdet"])
+seeded = settings(max_examples=25, derandomize=True, deadline=None, database=None)
+
+
+def linear_sample(rng, rows=500, columns=3, noise=1.0):
+    x = rng.normal(size=(rows, columns))
+    return x, 1 + x.sum(axis=1) + noise * rng.normal(size=rows)
+
+
+def two_samples(seed=0, rows=(500, 500), columns=3, noise=1.0):
+    """Returns x1, y1, x2, y2; the second sample's noise has s.d. `noise`."""
+    rng = np.random.default_rng(seed)
+    return (*linear_sample(rng, rows[0], columns), *linear_sample(rng, rows[1], columns, noise))
+
+
+def positive_definite(rng, size):
+    factor = rng.normal(size=(size, 2 * size))
+    return factor @ factor.T / (2 * size)
+
+
+def close(expected, relative):
+    return pytest.approx(float(expected), rel=relative, abs=0)
+
+
+def assert_matrix_close(actual, expected, relative):
+    """Compares each entry on the scale of its own row and column."""
+    scale = np.sqrt(np.outer(np.diag(expected), np.diag(expected)))
+    np.testing.assert_allclose(np.asarray(actual) / scale, expected / scale, rtol=0, atol=relative)

@@ -1,0 +1,156 @@
+import functools
+import re
+import subprocess
+import sys
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import cdd_jax
+import reference
+from helpers import close, each_variant, two_samples
+
+
+def slope(function, point, direction, step=1e-5):
+    ahead, behind = (
+        function(*(p + sign * step * d for p, d in zip(point, direction, strict=True)))
+        for sign in (1, -1)
+    )
+    return (ahead - behind) / (2 * step)
+
+
+def assert_gradient_matches(ours, exact, point, tolerance, step=1e-5):
+    """Compares reverse mode with finite differences of the float64 reference, per argument."""
+    gradients = jax.grad(ours, range(len(point)))(*map(jnp.asarray, point))
+    for index, gradient in enumerate(gradients):
+        noise = np.random.default_rng(index).normal(size=gradient.shape)
+        direction = [np.zeros_like(part) for part in point]
+        direction[index] = np.asarray(gradient, float) / np.abs(gradient).max() + noise / 10
+        expected = slope(exact, point, direction, step)
+        assert np.sum(gradient * direction[index]) == close(expected, max(tolerance, 1e-6))
+
+
+@each_variant
+def test_gradients_in_the_data(variant, tolerance):
+    assert_gradient_matches(
+        functools.partial(cdd_jax.conditional_divergence, **variant),
+        functools.partial(reference.conditional, **variant),
+        two_samples(rows=(30, 30), noise=2),
+        tolerance,
+    )
+
+
+@pytest.mark.parametrize("outlier", [0.0, 1e9])
+def test_gradients_in_the_width(outlier, tolerance):
+    x1, _, x2, _ = two_samples(rows=(30, 30))
+    x1[0, 0] = outlier
+    options = {"standardize": False, "symmetric": False}
+    assert_gradient_matches(
+        lambda x2, width: cdd_jax.marginal_divergence(x1, x2, width=width, **options),
+        lambda x2, width: reference.marginal(x1, x2, width=width, **options),
+        (x2, np.array(0.8)),
+        tolerance,
+    )
+
+
+def test_gradient_on_a_nearly_collapsed_sample():
+    codes, _, prior, _ = two_samples(rows=(30, 30))
+    options = {"width": 10.0, "standardize": False, "symmetric": False, "divergence": "logdet"}
+
+    def exact(codes):
+        # Eq. 9 cancels to nothing here even in float64; its limit is the scaled covariance.
+        return reference.logdet(reference.covariance(codes) / 100, reference.correntropy(prior, 10))
+
+    ours = functools.partial(cdd_jax.marginal_divergence, x2=prior, **options)
+    assert_gradient_matches(ours, exact, (1e-5 * codes,), 1e-3, step=1e-10)
+
+
+def test_gradients_are_finite_with_a_constant_column():
+    x1, y1, x2, y2 = two_samples(rows=(30, 30))
+    x1[:, 0] = x2[:, 0] = 2
+    assert np.isfinite(jax.grad(cdd_jax.conditional_divergence)(x1, y1, x2, y2)).all()
+
+
+def test_pairwise_under_jit_and_grad():
+    def entry(x1, y1, x2, y2):
+        return cdd_jax.pairwise_divergence([(x1, y1), (x2, y2)])[0, 1]
+
+    data = two_samples(rows=(20, 31), noise=2)
+    assert_gradient_matches(jax.jit(entry), reference.conditional, data, 1e-3)
+
+
+def test_vmap_over_keys_data_and_widths_matches_a_loop(key):
+    def test(key, width, *data):
+        return cdd_jax.permutation_test(key, *data, width=width, permutations=20)
+
+    keys, widths = jax.random.split(key, 3), jnp.array([0.02, 0.5, 4.0])
+    data = [np.stack(parts) for parts in zip(*map(two_samples, range(3)), strict=True)]
+    batched = jax.jit(jax.vmap(test))(keys, widths, *data)
+    for index in range(3):
+        single = test(keys[index], widths[index], *two_samples(index))
+        assert batched.pvalue[index] == single.pvalue
+        np.testing.assert_allclose(batched.null_distribution[index], single.null_distribution, 1e-3)
+
+
+@each_variant
+@pytest.mark.parametrize("standardize", [True, False])
+def test_bad_traced_values_give_a_nan_pvalue(variant, standardize, key):
+    @jax.jit
+    def pvalue(width, *data):
+        options = {**variant, "width": width, "standardize": standardize, "permutations": 9}
+        return cdd_jax.permutation_test(key, *data, **options).pvalue
+
+    assert np.isfinite(pvalue(1.0, *two_samples()))
+    for part in range(4):
+        for value in np.nan, np.inf, -np.inf:
+            data = two_samples()
+            data[part].flat[5] = value
+            assert np.isnan(pvalue(1.0, *data))
+    if variant["matrix"] == "correntropy":
+        for width in 0.0, -1.0, np.nan, np.inf:
+            assert np.isnan(pvalue(width, *two_samples()))
+
+
+def test_a_sweep_of_widths_compiles_once(compilations, key):
+    data = two_samples(rows=(21, 22))
+    for width in 0.01, 1, np.float32(0.3), np.float64(2), 100.0:
+        cdd_jax.permutation_test(key, *data, width=width, permutations=9)
+    assert len(compilations) == 1
+
+
+def test_tasks_of_29_sizes_compile_once(compilations):
+    cdd_jax.pairwise_divergence([two_samples(rows=(10 + n, 2))[:2] for n in range(29)])
+    assert len(compilations) == 1
+
+
+def test_four_calls_in_one_jit_never_hang(key):
+    @jax.jit
+    def four(x1, y1, x2, y2):
+        return (
+            cdd_jax.permutation_test(key, x1, y1, x2, y2, permutations=99).statistic,
+            cdd_jax.permutation_test(key, x1, y1, x2, y2, divergence="logdet").statistic,
+            cdd_jax.marginal_test(key, x1, x2, permutations=99).statistic,
+            cdd_jax.conditional_divergence(x1, y1, x2, y2),
+        )
+
+    data = two_samples(rows=(50, 50), columns=12)
+    # The hang comes from LAPACK, so its absence is the guarantee; the repeats are a smoke test.
+    assert not re.search("lapack", four.lower(*data).as_text())
+    for _ in range(30):
+        first, _, _, direct = four(*data)
+        assert first == close(direct, 1e-3)
+
+
+@pytest.mark.slow
+def test_import_is_light_and_changes_no_setting():
+    program = """
+import sys, jax, jax.numpy, numpy
+modules, settings = set(sys.modules), dict(jax.config.values)
+import cdd_jax
+assert dict(jax.config.values) == settings
+added = {name.partition(".")[0] for name in set(sys.modules) - modules}
+assert added - sys.stdlib_module_names <= {"cdd_jax", "jax", "numpy"}, added
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
