@@ -1,0 +1,41 @@
+defaults:
+  - _self_
+  - experiment: table1
+  - profile: paper
+  # The quick profile shrinks each experiment in profile/quick/; the paper profile changes nothing.
+  - optional profile@experiment: ${profile}/${experiment}
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+name: ${hydra:runtime.choices.experiment}
+seed: 0  # our choice
+dtype: float32  # our choice; or float64
+
+output_dir: outputs  # each run gets a folder in here
+run_dir: null  # or name the run's folder yourself
+redraw: null  # a stored run's folder: redraw it, and compute nothing
+publish: false  # copy the run into results_dir, and rewrite the report there
+results_dir: results
+
+hydra:
+  # The runner keeps the folders, so Hydra needs none of its own.
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${output_dir}/sweeps/${now:%Y%m%d-%H%M%S}
+    subdir: .
+  help:
+    template: |-
+      Runs the experiments of Yu et al., IJCAI 2020.
+
+        cdd experiment=fig2                    full size; the same command resumes a killed run
+        cdd experiment=table1 profile=quick    small and offline
+        cdd -m experiment=table1 seed=0,1,2    a sweep
+        cdd redraw=FOLDER                      figures and tables from a stored run
+        cdd experiment=fig2 publish=true       also update results/
+
+      $APP_CONFIG_GROUPS
+      Override any of these with key=value:
+
+      $CONFIG

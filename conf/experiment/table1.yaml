@@ -1,0 +1,13 @@
+defaults:
+  - /data@data.literal: literal
+  - /data@data.narrow: narrow
+  - /data@data.closest: closest
+  - _self_
+
+readings: [literal, narrow, closest]  # our choice: which entries of `data` to run
+dimensions: [3, 30]  # paper
+methods: [conditional_kl, vn_correntropy, logdet_correntropy]  # paper
+rows: 500  # paper: in each sample
+runs: 100  # paper
+permutations: 500  # paper
+level: 0.1  # paper

@@ -1,0 +1,2 @@
+# @package _global_
+profile: quick  # small, offline, and never published

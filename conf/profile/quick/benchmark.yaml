@@ -1,0 +1,9 @@
+rows: 100  # our choice
+permutations: 50  # our choice
+dimensions: [3]  # our choice
+repeats: 3  # our choice
+
+scaling_dimension: 3  # our choice
+scaling_rows: [1000]  # our choice
+scaling_permutations: [500]  # our choice
+scaling_repeats: 3  # our choice

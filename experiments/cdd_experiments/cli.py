@@ -1,0 +1,60 @@
+"""The `cdd` command."""
+
+import difflib
+import os
+import re
+import sys
+from pathlib import Path
+
+import hydra
+import jax
+import pooch
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import ConfigAttributeError, OmegaConfBaseException
+
+from cdd_experiments.experiment import UsageError
+from cdd_experiments.runner.commands import execute
+from cdd_experiments.runner.config import parse
+
+
+@hydra.main(config_path="pkg://cdd_experiments.conf", config_name="config", version_base="1.3")
+def _job(config: DictConfig) -> None:
+    execute(*parse(OmegaConf.to_container(config, resolve=True, throw_on_missing=True)))
+
+
+def main() -> None:
+    # Hydra then raises its errors, rather than printing several lines about each.
+    os.environ["HYDRA_FULL_ERROR"] = "1"
+    _cache_compilations()
+    try:
+        _job()
+    except (UsageError, HydraException, OmegaConfBaseException, OSError) as error:
+        sys.exit(f"cdd: {_one_line(error)}")
+    except KeyboardInterrupt:
+        print("cdd: interrupted; the same command resumes the run.", file=sys.stderr)
+        sys.exit(130)
+
+
+def _cache_compilations() -> None:
+    if jax.config.jax_compilation_cache_dir is None:
+        folder = Path(pooch.os_cache("cdd-jax")) / "compiled"
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+def _one_line(error: Exception) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    if isinstance(error, MissingConfigException) and error.options:
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        return f"there is no {group} {name!r}; choose from {', '.join(error.options)}."
+    if isinstance(error, OverrideParseException):
+        return f"cannot read {error.override!r}; write key=value, with quotes round odd text."
+    if isinstance(cause := error.__cause__, ConfigAttributeError):
+        known = list(map(str, cause.parent_node or []))
+        guesses = difflib.get_close_matches(str(cause.key), known, n=1)
+        remedy = f"did you mean {guesses[0]}?" if guesses else f"it has {', '.join(known)}."
+        return f"the config has no key {cause.full_key}; {remedy}"
+    if ambiguous := re.match("Ambiguous value for argument (.*)", first_line):
+        return f"{ambiguous[1]} has several values; add -m to sweep them, or write a list as [a,b]."
+    return first_line

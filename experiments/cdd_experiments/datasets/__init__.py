@@ -1,0 +1,1 @@
+"""The real data sets, and generated data."""

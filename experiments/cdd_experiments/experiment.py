@@ -1,0 +1,119 @@
+"""What an experiment provides, and what the runner hands to it."""
+
+import dataclasses
+import zlib
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Protocol, TypeVar
+
+import jax
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+Item = TypeVar("Item")
+Labels = Mapping[str, Any]
+Verdict = Literal["reproduced", "partly", "not reproduced", "met", "missed"]
+
+
+def _distinct(items: list[Item]) -> list[Item]:
+    if len(set(items)) < len(items):
+        raise ValueError("it should hold no value twice")
+    return items
+
+
+Count = Annotated[int, Field(ge=1, strict=True)]
+Rows = Annotated[int, Field(ge=2, strict=True)]
+Positive = Annotated[float, Field(gt=0)]
+Level = Annotated[float, Field(gt=0, lt=1)]
+Several = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
+
+
+class UsageError(Exception):
+    """A problem that the user can fix; `cdd` prints it as one line, with no traceback."""
+
+
+class Settings(BaseModel):
+    """A typed config that refuses unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@dataclasses.dataclass(frozen=True)
+class Cell:
+    """One independent piece of a run. Its randomness depends on the seed and its labels only."""
+
+    labels: Labels
+    seed: int
+
+    def __getitem__(self, label: str) -> Any:
+        return self.labels[label]
+
+    @property
+    def name(self) -> str:
+        return ",".join(f"{label}={value}" for label, value in self.labels.items())
+
+    def without(self, *labels: str) -> "Cell":
+        """Returns a cell whose draws are shared by all cells that differ in these labels only."""
+        return Cell({k: v for k, v in self.labels.items() if k not in labels}, self.seed)
+
+    def rng(self, replicate: int = 0) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), replicate])
+
+    def key(self, replicate: int = 0) -> jax.Array:
+        words = self.rng(replicate).spawn(1)[0].integers(2**32, size=2, dtype=np.uint32)
+        return jax.random.wrap_key_data(words, impl="threefry2x32")
+
+
+@dataclasses.dataclass(frozen=True)
+class Output:
+    """What one cell produced. The runner adds the cell's labels to each row."""
+
+    rows: list[dict[str, Any]]
+    arrays: Mapping[str, np.ndarray] = dataclasses.field(default_factory=dict)
+
+
+@dataclasses.dataclass(frozen=True)
+class Stored:
+    """A finished run, read back from its folder."""
+
+    config: Any
+    rows: pd.DataFrame
+    arrays: Mapping[str, np.ndarray]
+
+
+@dataclasses.dataclass(frozen=True)
+class Claim:
+    """A statement of the paper, or a target of ours, beside what the stored rows show."""
+
+    stated: str
+    ours: str
+    verdict: Verdict
+    reason: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Section:
+    """An experiment's part of the report, and the tables that it writes as files."""
+
+    claims: list[Claim]
+    text: str
+    tables: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+
+class Experiment(Protocol):
+    """The names that an experiment's module defines."""
+
+    @property
+    def TITLE(self) -> str: ...
+
+    @property
+    def Config(self) -> type[Settings]: ...
+
+    def cells(self, config: Any) -> list[Labels]: ...
+
+    def run(self, config: Any, cell: Cell) -> Output: ...
+
+    def plot(self, stored: Stored) -> Mapping[str, Figure]: ...
+
+    def report(self, stored: Stored) -> Section: ...

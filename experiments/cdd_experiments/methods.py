@@ -1,0 +1,18 @@
+"""The methods that several experiments compare, by their config names."""
+
+from typing import Any
+
+VARIANTS: dict[str, dict[str, Any]] = {
+    "vn_correntropy": {"divergence": "von_neumann", "matrix": "correntropy"},
+    "logdet_correntropy": {"divergence": "logdet", "matrix": "correntropy"},
+    "vn_covariance": {"divergence": "von_neumann", "matrix": "covariance"},
+    "logdet_covariance": {"divergence": "logdet", "matrix": "covariance"},
+}
+TITLES = {
+    "vn_correntropy": "vN(C)",
+    "logdet_correntropy": "LogDet(C)",
+    "vn_covariance": "vN(Σ)",
+    "logdet_covariance": "LogDet(Σ)",
+    "conditional_kl": "Conditional KL",
+    "mtrl": "MTRL",
+}

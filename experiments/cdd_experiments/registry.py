@@ -1,0 +1,11 @@
+"""The experiments by name, in the order of the report."""
+
+from cdd_experiments import benchmark, fig2, table1, table1_search
+from cdd_experiments.experiment import Experiment
+
+EXPERIMENTS: dict[str, Experiment] = {
+    "table1": table1,
+    "table1_search": table1_search,
+    "fig2": fig2,
+    "benchmark": benchmark,
+}

@@ -1,0 +1,1 @@
+"""Folders, progress, resuming, provenance and reports: what no experiment needs to know."""

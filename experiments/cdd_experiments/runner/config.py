@@ -1,0 +1,64 @@
+"""The top-level config, checked."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import Field, SerializeAsAny, ValidationError
+
+from cdd_experiments.experiment import Experiment, Settings, UsageError
+from cdd_experiments.registry import EXPERIMENTS
+
+Checked = TypeVar("Checked", bound=Settings)
+
+
+class Actions(Settings):
+    """What to do and where. None of it changes a number, and none of it is stored."""
+
+    output_dir: Path
+    run_dir: Path | None
+    redraw: Path | None
+    publish: bool
+    results_dir: Path
+
+
+class Job(Settings):
+    """Everything that a run's numbers depend on."""
+
+    name: str
+    profile: Literal["paper", "quick"]
+    seed: Annotated[int, Field(ge=0, strict=True)]
+    dtype: Literal["float32", "float64"]
+    experiment: SerializeAsAny[Settings]
+
+    @property
+    def module(self) -> Experiment:
+        return EXPERIMENTS[self.name]
+
+
+def parse(config: Any) -> tuple[Job, Actions]:
+    """Splits the composed config into its two parts."""
+    actions = {key: config.pop(key) for key in Actions.model_fields if key in config}
+    return parse_job(config), _validated(Actions, actions)
+
+
+def parse_job(config: dict[str, Any]) -> Job:
+    name = config.get("name")
+    if name not in list(EXPERIMENTS):
+        raise UsageError(f"there is no experiment {name!r}; choose from {', '.join(EXPERIMENTS)}.")
+    settings = _validated(EXPERIMENTS[str(name)].Config, config.get("experiment"), "experiment")
+    return _validated(Job, {**config, "experiment": settings})
+
+
+def _validated(model: type[Checked], values: Any, *prefix: str) -> Checked:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    key = ".".join([*prefix, *map(str, problem["loc"])])
+    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if problem["type"] == "extra_forbidden":
+        raise UsageError(f"the config has no key {key}; `cdd --cfg job` lists the keys.")
+    if problem["type"] == "missing":
+        raise UsageError(f"{key} is missing; give it a value.")
+    shown = "is invalid" if isinstance(problem["input"], dict) else f"is {problem['input']!r}"
+    raise UsageError(f"{key} {shown}; {cause[0].lower()}{cause[1:]}.")

@@ -1,0 +1,71 @@
+"""Which folder a job runs in."""
+
+import contextlib
+import datetime
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from cdd_experiments.experiment import UsageError
+from cdd_experiments.runner.config import Actions, Job
+from cdd_experiments.runner.store import RunFolder
+
+LOCK = ".lock"
+
+
+@contextlib.contextmanager
+def claimed(job: Job, actions: Actions, environment: dict[str, Any]) -> Iterator[RunFolder]:
+    """Yields the folder asked for, else an unfinished run of the same job, else a new folder."""
+    parent = actions.output_dir / job.name
+    if (actions.run_dir or parent).resolve().is_relative_to(actions.results_dir.resolve()):
+        raise UsageError(f"runs cannot write inside {actions.results_dir}; use publish=true.")
+    if actions.run_dir:
+        folders = iter([_requested(RunFolder(actions.run_dir), job)])
+    else:
+        folders = _candidates(parent, job, environment)
+    for folder in folders:
+        try:
+            lock = FileLock(folder.path / LOCK).acquire(timeout=0)
+        except Timeout:
+            continue
+        with lock:
+            yield folder
+        return
+    raise UsageError(f"another process is running in {actions.run_dir}; wait for it to end.")
+
+
+def readable_runs(parent: Path) -> Iterator[tuple[RunFolder, Job]]:
+    """Yields the runs in a folder, newest first, passing over anything else."""
+    for path in sorted(parent.glob("*/run.json"), reverse=True):
+        folder = RunFolder(path.parent)
+        try:
+            job = folder.job()
+        except UsageError:
+            continue
+        yield folder, job
+
+
+def _requested(folder: RunFolder, job: Job) -> RunFolder:
+    folder.path.mkdir(parents=True, exist_ok=True)
+    if folder.started and folder.job() != job:
+        raise UsageError(
+            f"{folder.path} holds a run with other settings (see its config.yaml); "
+            "repeat those, or choose another run_dir."
+        )
+    ours = {LOCK, "cells", "config.yaml"} if (folder.path / "cells").is_dir() else {LOCK}
+    if not folder.started and {path.name for path in folder.path.glob("[!.]*")} - ours:
+        raise UsageError(f"{folder.path} holds other files; choose an empty or new run_dir.")
+    return folder
+
+
+def _candidates(parent: Path, job: Job, environment: dict[str, Any]) -> Iterator[RunFolder]:
+    for folder, stored_job in readable_runs(parent):
+        # Cells from other code or hardware might not give the same numbers.
+        same = stored_job == job and folder.record()["environments"] == [environment]
+        if same and not folder.finished:
+            yield folder
+    path = parent / f"{datetime.datetime.now(datetime.UTC):%Y%m%d-%H%M%S-%f}-{job.profile}"
+    path.mkdir(parents=True)
+    yield RunFolder(path)

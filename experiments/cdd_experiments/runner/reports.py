@@ -1,0 +1,71 @@
+"""Figures, tables and Markdown reports, from stored runs alone."""
+
+import os
+from pathlib import Path
+
+import matplotlib
+
+from cdd_experiments.experiment import Section
+from cdd_experiments.presentation import STYLE, markdown_table
+from cdd_experiments.runner.store import RunFolder, replacing, write_text
+
+QUICK = "Quick profile: small sizes and generated data. These are not the paper's results."
+_INTRODUCTION = """\
+# Results
+
+Claims are those of Yu et al., *Measuring the Discrepancy between Conditional Distributions*,
+IJCAI 2020. `cdd` writes this page: each number of ours, and each verdict, is computed from the
+`rows.csv` of the run that it links to.
+"""
+
+
+def draw(folder: RunFolder) -> str:
+    """Writes a run's figures, tables and report; returns a summary for the terminal."""
+    job, stored = folder.job(), folder.load()
+    quick = job.profile == "quick"
+    with matplotlib.rc_context(STYLE):
+        for name, figure in job.module.plot(stored).items():
+            if quick:
+                figure.text(0.5, 1, QUICK, ha="center", va="bottom", color="firebrick")
+            # Without a date, redrawing leaves a committed PDF unchanged.
+            for suffix, metadata in (".png", None), (".pdf", {"CreationDate": None}):
+                with replacing(folder.path / f"{name}{suffix}") as temporary:
+                    figure.savefig(temporary, metadata=metadata)
+    section = job.module.report(stored)
+    for name, table in section.tables.items():
+        write_text(folder.path / name, f"{QUICK}\n\n{table}" if quick else table)
+    write_report(folder.path / "report.md", [folder])
+    lines = [f"- {claim.stated} [{claim.verdict}] {claim.ours}" for claim in section.claims]
+    return "\n".join([QUICK] if quick else lines)
+
+
+def write_report(path: Path, runs: list[RunFolder]) -> None:
+    write_text(path, "\n".join([_INTRODUCTION, *(_chapter(run, path.parent) for run in runs)]))
+
+
+def _chapter(run: RunFolder, base: Path) -> str:
+    job, record = run.job(), run.record()
+    section = job.module.report(run.load())
+    link = Path(os.path.relpath(run.path, base)).as_posix()
+    machines = "; ".join(
+        f"{used['device']}, Python {used['versions']['python']}, JAX {used['versions']['jax']}"
+        for used in record["environments"]
+    )
+    profile = " profile=quick" if job.profile == "quick" else ""
+    parts = [
+        f"## {job.module.TITLE}",
+        f"**{QUICK}**" if profile else "",
+        f"`cdd experiment={job.name}{profile}` with [these settings]({link}/config.yaml): "
+        f"{sum(record['seconds'].values()):.0f} s in {job.dtype} ({machines}). "
+        f"[Rows]({link}/rows.csv).",
+        _claims(section),
+        section.text.strip(),
+        *(f"![{path.stem}]({link}/{path.name})" for path in sorted(run.path.glob("[!.]*.png"))),
+        ", ".join(f"[{name}]({link}/{name})" for name in section.tables),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _claims(section: Section) -> str:
+    rows = [[c.stated, c.ours, f"**{c.verdict}**", c.reason] for c in section.claims]
+    return markdown_table(["Claim", "Ours", "Verdict", "Why"], rows) if rows else ""

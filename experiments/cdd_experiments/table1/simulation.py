@@ -1,0 +1,95 @@
+"""The simulation behind each entry of Table 1."""
+
+import itertools
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+import cdd_jax
+from cdd_experiments.baselines import knn_kl
+from cdd_experiments.datasets import power_models
+from cdd_experiments.datasets.scaling import same_scale
+from cdd_experiments.experiment import (
+    Cell,
+    Count,
+    Labels,
+    Level,
+    Output,
+    Positive,
+    Rows,
+    Settings,
+    Several,
+)
+from cdd_experiments.methods import VARIANTS
+
+
+class Reading(Settings):
+    """One way to fill in what section 4.1 leaves open."""
+
+    fitted: bool
+    mean: float
+    spread: Positive
+    standardize: bool
+    width: Positive | None
+
+    def __str__(self) -> str:
+        scaling = "standardised" if self.standardize else "raw"
+        width = "Silverman's width" if self.width is None else f"width {self.width:g}"
+        return f"x ~ N({self.mean:g}, {self.spread:g}² I), {scaling}, {width}"
+
+
+class Config(Settings):
+    readings: Several[str]
+    data: dict[str, Reading]
+    dimensions: Several[Count]
+    methods: Several[Literal["conditional_kl", "vn_correntropy", "logdet_correntropy"]]
+    rows: Rows
+    runs: Count
+    permutations: Count
+    level: Level
+
+    @model_validator(mode="after")
+    def _readings_are_defined(self) -> Self:
+        if unknown := [name for name in self.readings if name not in self.data]:
+            raise ValueError(f"readings names {unknown[0]!r}; choose from {', '.join(self.data)}")
+        return self
+
+
+def cells(config: Config) -> list[Labels]:
+    labels = "reading", "p", "first", "second", "method"
+    models = power_models.MODELS
+    grid = itertools.product(config.readings, config.dimensions, models, models, config.methods)
+    return [dict(zip(labels, values, strict=True)) for values in grid]
+
+
+def run(config: Config, cell: Cell) -> Output:
+    reading, draws = config.data[cell["reading"]], cell.without("method")
+    return Output(
+        [
+            replicate(reading, draws, index, cell["method"], config.rows, config.permutations)
+            for index in range(config.runs)
+        ]
+    )
+
+
+def replicate(
+    reading: Reading, draws: Cell, index: int, method: str, rows: int, permutations: int
+) -> dict[str, float]:
+    """Tests fresh samples of the models `draws["first"]` and `draws["second"]`."""
+    rng = draws.rng(index)
+    (x1, y1), (x2, y2) = (
+        power_models.sample(rng, draws[side], rows, draws["p"], reading.mean, reading.spread)
+        for side in ("first", "second")
+    )
+    if method == "conditional_kl":
+        if reading.standardize:
+            (x1, x2), (y1, y2) = same_scale([x1, x2]), same_scale([y1, y2])
+        statistic, pvalue = knn_kl.permutation_test(rng, x1, y1, x2, y2, permutations)
+    else:
+        options = {"width": reading.width, "standardize": reading.standardize, **VARIANTS[method]}
+        result = cdd_jax.permutation_test(
+            draws.key(index), x1, y1, x2, y2, permutations=permutations, **options
+        )
+        statistic, pvalue = float(result.statistic), float(result.pvalue)
+    # Seven digits are all that float32 holds, and they keep the committed rows small.
+    return {"run": index, "statistic": float(f"{statistic:.7g}"), "pvalue": float(f"{pvalue:.7g}")}
