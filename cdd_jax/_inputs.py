@@ -79,7 +79,9 @@ def conditional_pool(
 def numeric_array(name: str, value: Table) -> AnyArray:
     """Returns real numbers of any shape, in the dtype that they came in."""
     try:
-        array = np.asarray(value.astype(float).filled(np.nan) if np.ma.isMA(value) else value)
+        if isinstance(value, np.ma.MaskedArray):
+            value = np.ma.filled(value.astype(float), np.nan)
+        array = np.asarray(value)
         if array.dtype.kind in "OUS":
             array = array.astype(float)
     except jax.errors.TracerArrayConversionError:

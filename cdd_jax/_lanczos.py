@@ -107,7 +107,8 @@ def _pivots(reduced: Bidiagonal, shifts: Array) -> tuple[Array, Array]:
         return rest, (rest, -alpha * beta / below)
 
     start = jnp.ones((len(shifts), 2, shifts.shape[-1]), shifts.dtype)
-    _, (rests, multipliers) = lax.scan(eliminate, start, reduced[1:], reverse=True)
+    bands = reduced.alphas, reduced.betas
+    _, (rests, multipliers) = lax.scan(eliminate, start, bands, reverse=True)
     return rests + jnp.roll(reduced.betas, 1, axis=0)[..., None] ** 2, multipliers
 
 

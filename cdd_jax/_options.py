@@ -63,12 +63,12 @@ def check_choice(name: str, value: Any, allowed: tuple[Any, ...]) -> None:
 
 def checked_number(name: str, value: Any, *, allow_zero: bool = False) -> Scalar:
     """Returns a traced scalar as it is, and any other as a float, so that all compile alike."""
-    if isinstance(value, jax.core.Tracer):
-        if value.ndim == 0:
-            return value
-    elif np.ndim(value) == 0 and np.asarray(value).dtype.kind in "iuf":
-        if math.isfinite(value) and (value >= 0 if allow_zero else value > 0):
-            return float(value)
+    traced = isinstance(value, jax.core.Tracer)
+    if traced and value.ndim == 0:
+        return value
+    real = not traced and np.ndim(value) == 0 and np.asarray(value).dtype.kind in "iuf"
+    if real and math.isfinite(value) and (value >= 0 if allow_zero else value > 0):
+        return float(value)
     bound = "at least 0" if allow_zero else "above 0"
     raise ValueError(f"{name} is {value!r}; it must be one finite number, {bound}.")
 

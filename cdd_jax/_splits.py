@@ -116,7 +116,8 @@ def _masked_sums(
 
     shape = jax.eval_shape(function, offsets[:1]).shape[:-1]
     zeros = jnp.zeros(math.prod(shape), offsets.dtype)
-    start = (jnp.array(False), zeros, zeros, jnp.zeros((masks.shape[1], len(zeros)), zeros.dtype))
+    sums = jnp.zeros((masks.shape[1], len(zeros)), zeros.dtype)
+    start: tuple[Array, ...] = (jnp.array(False), zeros, zeros, sums)
     limit = min(max(_PRODUCTS_PER_CHUNK // columns**2, 64), 2048)
     _, centre, total, sums = fold_rows(add_rows, start, (offsets, masks), limit)
     excess = sums - size / rows * total[None]

@@ -62,7 +62,7 @@ class Cell:
 
     def key(self, replicate: int = 0) -> jax.Array:
         words = self.rng(replicate).spawn(1)[0].integers(2**32, size=2, dtype=np.uint32)
-        return jax.random.wrap_key_data(words, impl="threefry2x32")
+        return jax.random.wrap_key_data(jax.device_put(words), impl="threefry2x32")
 
 
 @dataclasses.dataclass(frozen=True)

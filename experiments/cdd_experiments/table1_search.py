@@ -56,9 +56,9 @@ def cells(config: Config) -> list[Labels]:
 def run(config: Config, cell: Cell) -> Output:
     reading = Reading(fitted=True, **cell.labels)
     rows = []
-    for p, (first, second), method in itertools.product([3, 30], config.pairs, _METHODS):
+    for p, pair, method in itertools.product([3, 30], config.pairs, _METHODS):
         # Every setting sees the same underlying draws, so that chance favours none of them.
-        draws = Cell({"p": p, "first": first, "second": second}, cell.seed)
+        draws = Cell({"p": p, "first": pair[0], "second": pair[1]}, cell.seed)
         for index in range(config.runs):
             test = replicate(reading, draws, index, method, config.rows, config.permutations)
             rows.append({**draws.labels, "method": method, "run": index, "pvalue": test["pvalue"]})

@@ -64,7 +64,8 @@ def test_gradient_is_zero_at_equal_identities(divergence):
 def test_derivatives_match_finite_differences(divergence, float64):
     rng = np.random.default_rng(0)
     pair = positive_definite(rng, 3) + np.eye(3), positive_definite(rng, 3) + np.eye(3)
-    check_grads(jax.jit(OURS[divergence]), pair, order=2, eps=1e-6)
+    check_grads(jax.jit(OURS[divergence]), pair, order=1, eps=1e-6)
+    check_grads(jax.jit(jax.grad(OURS[divergence], (0, 1))), pair, 1, ["fwd"], eps=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,17 @@ def test_nearly_collinear_real_data(divergence, standardize, key):
     assert test.statistic == close(expected, 1e-2)
 
 
+def test_columns_of_wildly_different_scales_without_standardising(key):
+    x1, y1, x2, y2 = two_samples(columns=8)
+    scales = np.geomspace(1e-3, 1e3, 8)
+    data, options = (x1 * scales, y1, x2 * scales, y2), {"standardize": False}
+    with jax.enable_x64(True):
+        # Eigenvalues this far apart are beyond the NumPy reference.
+        expected = cdd_jax.conditional_divergence(*data, matrix="covariance", **options)
+    test = cdd_jax.permutation_test(key, *data, matrix="covariance", **options, permutations=9)
+    assert test.statistic == close(expected, 1e-3)
+
+
 @seeded
 @given(st.integers(0, 2**31), st.floats(0.1, 10))
 def test_property_4_1_it_is_twice_a_conditional_kl_and_so_not_negative(seed, noise):

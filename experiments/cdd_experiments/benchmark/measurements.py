@@ -55,7 +55,7 @@ def cells(config: Config) -> list[Labels]:
 
 def run(config: Config, cell: Cell) -> Output:
     with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, config, cell, jax.config.jax_enable_x64).result()
+        return pool.submit(_measure, config, cell, jax.config.values["jax_enable_x64"]).result()
 
 
 def _measure(config: Config, cell: Cell, x64: bool) -> Output:

@@ -92,13 +92,12 @@ class RunFolder:
             rows += json.loads(contents.pop("_rows").item())
             seconds[cell.name] = round(contents.pop("_seconds").item(), 2)
             arrays.update(contents)
-        record = {**self.record(), "seconds": seconds}
+        table = pd.DataFrame(rows)
+        record = {**self.record(), "rows": len(table), "columns": list(table), "seconds": seconds}
         write_text(self.path / "run.json", json.dumps(record, indent=2) + "\n")
         with replacing(self.path / "arrays.npz") as temporary:
             np.savez_compressed(temporary, **arrays)
-        write_text(
-            self.path / "rows.csv", pd.DataFrame(rows).to_csv(index=False, lineterminator="\n")
-        )
+        write_text(self.path / "rows.csv", table.to_csv(index=False, lineterminator="\n"))
         shutil.rmtree(self.path / "cells")
 
     def load(self) -> Stored:
@@ -109,6 +108,9 @@ class RunFolder:
             rows = pd.read_csv(
                 path, keep_default_na=False, na_values=[""], float_precision="round_trip"
             )
+            record = self.record()
+            if (len(rows), list(rows)) != (record["rows"], record["columns"]):
+                raise ValueError("rows or columns are missing")
         with self._reading("arrays.npz") as path, np.load(path) as arrays:
             return Stored(job.experiment, rows, dict(arrays))
 
