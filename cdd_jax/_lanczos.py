@@ -107,8 +107,8 @@ def _pivots(reduced: Bidiagonal, shifts: Array) -> tuple[Array, Array]:
         return rest, (rest, -alpha * beta / below)
 
     start = jnp.ones((len(shifts), 2, shifts.shape[-1]), shifts.dtype)
-    bands = reduced.alphas, reduced.betas
-    _, (rests, multipliers) = lax.scan(eliminate, start, bands, reverse=True)
+    _, steps = lax.scan(eliminate, start, (reduced.alphas, reduced.betas), reverse=True)
+    rests, multipliers = steps
     return rests + jnp.roll(reduced.betas, 1, axis=0)[..., None] ** 2, multipliers
 
 
