@@ -36,7 +36,7 @@ def von_neumann_divergence(a: Table, b: Table) -> Array:
         >>> print(f"{cdd_jax.von_neumann_divergence([[2.0]], [[1.0]]):.4f}")  # 2 log 2 - 1
         0.3863
     """
-    return _matrix_divergence(_stacked(a, b), "von_neumann")
+    return _checked_divergence(a, b, "von_neumann")
 
 
 def logdet_divergence(a: Table, b: Table) -> Array:
@@ -49,7 +49,7 @@ def logdet_divergence(a: Table, b: Table) -> Array:
         a: a symmetric positive semidefinite (d, d) matrix.
         b: another of the same size.
     """
-    return _matrix_divergence(_stacked(a, b), "logdet")
+    return _checked_divergence(a, b, "logdet")
 
 
 class Regressions(NamedTuple):
@@ -106,13 +106,22 @@ def _matrix_divergence(pair: Array, divergence: Divergence) -> Array:
     return pair_divergence(pair, pair.shape[-1], divergence, symmetric=False)
 
 
-def _stacked(a: Table, b: Table) -> Array:
+def _checked_divergence(a: Table, b: Table, divergence: Divergence) -> Array:
     matrices = [_checked("a", a), _checked("b", b)]
     if matrices[0].shape != matrices[1].shape:
         raise ValueError(
             f"a has shape {matrices[0].shape} and b has {matrices[1].shape}; they must be equal."
         )
-    return jnp.stack([jnp.asarray(matrix, working_dtype(matrices)) for matrix in matrices])
+    pair = jnp.stack([jnp.asarray(matrix, working_dtype(matrices)) for matrix in matrices])
+    value = _matrix_divergence(pair, divergence)
+    if not isinstance(value, jax.core.Tracer) and np.isnan(value):
+        spectra = np.linalg.eigvalsh(np.asarray(pair, float))
+        worst = np.argmin(spectra[:, 0] / np.maximum(np.abs(spectra).max(axis=1), 1e-300))
+        raise ValueError(
+            f"{'ab'[worst]} has the eigenvalue {spectra[worst, 0]:.3g}; it must be positive "
+            "semidefinite. If rounding is the cause, add a little to both diagonals."
+        )
+    return value
 
 
 def _checked(name: str, value: Table) -> AnyArray:
@@ -123,19 +132,9 @@ def _checked(name: str, value: Table) -> AnyArray:
             "Use jax.vmap for several."
         )
     check_finite(name, matrix)
-    if isinstance(matrix, np.ndarray):
-        _check_semidefinite(name, matrix.astype(float))
-    return matrix
-
-
-def _check_semidefinite(name: str, matrix: np.ndarray) -> None:
-    # Loose enough for float32 rounding and for finite-difference steps.
-    tolerance = 1e-3 * np.abs(matrix).max()
-    if np.abs(matrix - matrix.T).max() > tolerance:
+    # Loose enough for rounding and for finite-difference steps.
+    if isinstance(matrix, np.ndarray) and not np.allclose(
+        matrix, matrix.T, rtol=0, atol=1e-3 * np.abs(matrix).max()
+    ):
         raise ValueError(f"{name} is not symmetric; pass a covariance or correntropy matrix.")
-    smallest = np.linalg.eigvalsh(matrix)[0]
-    if smallest < -tolerance:
-        raise ValueError(
-            f"{name} has the eigenvalue {smallest:.3g}; it must be positive semidefinite, "
-            "as a covariance or correntropy matrix is."
-        )
+    return matrix

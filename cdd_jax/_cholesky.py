@@ -43,7 +43,7 @@ def regularized(
     Args:
         matrices: (..., m, d, d) positive semidefinite matrices, each m of which will be compared.
         ridge: a number to add to every diagonal entry, or None.
-        noise: (d,) the diagonal that rounding errors are relative to, if not each matrix's own.
+        noise: (..., m, d) the diagonals that rounding errors scale with, if not their own.
 
     Returns:
         The matrices with the ridge, and their upper Cholesky factors, which carry no gradient.
@@ -55,17 +55,15 @@ def regularized(
         return matrices, _factors(matrices)
 
     own = diagonal(matrices)
-    shared = (
-        own.mean(axis=-2, keepdims=True) if noise is None else jnp.broadcast_to(noise, own.shape)
-    )
-    shared = _positive(shared)
+    noise = own if noise is None else noise
     factors = _factors(matrices)
-    pivots = diagonal(factors) ** 2 / lax.stop_gradient(own if noise is None else shared)
-    smallest = jnp.nan_to_num(pivots).min(axis=-1, keepdims=True)
+    pivots = jnp.nan_to_num(diagonal(factors) ** 2 / lax.stop_gradient(noise))
     # The ridge fades in, so that two similar matrices never get very different ones.
-    need = jnp.clip(2 - 2 * smallest / (_SAFE_PIVOT * epsilon(matrices)), 0, 1)
+    safety = pivots.min(axis=-1, keepdims=True) / (_SAFE_PIVOT * epsilon(matrices))
+    need = jnp.clip(2 - 2 * safety, 0, 1)
     # All get the same, unless it would be lost in the rounding of a much larger matrix.
-    amounts = RIDGE * epsilon(matrices) * need * jnp.maximum(shared, own / 4)
+    shared = jnp.maximum(own.mean(axis=-2), noise.mean(axis=-2) / 2)[..., None, :]
+    amounts = RIDGE * epsilon(matrices) * need * jnp.maximum(_positive(shared), noise / 4)
     matrices += amounts[..., None] * identity
     return matrices, lax.cond(need.any(), lambda: _factors(matrices), lambda: factors)
 

@@ -82,6 +82,8 @@ def numeric_array(name: str, value: Table) -> AnyArray:
         if isinstance(value, np.ma.MaskedArray):
             value = np.ma.filled(value.astype(float), np.nan)
         array = np.asarray(value)
+        if array.dtype == object and hasattr(value, "to_numpy"):
+            array = value.to_numpy(dtype=object, na_value=np.nan)
         if array.dtype.kind in "OUS":
             array = array.astype(float)
     except jax.errors.TracerArrayConversionError:
@@ -158,13 +160,19 @@ def _check_column_order(named: Mapping[str, Table]) -> None:
 
 def _joined(blocks: list[list[AnyArray]], invariance: Invariance) -> AnyArray:
     """Stacks the samples of each block, and sets the blocks side by side."""
-    tables = [table for block in blocks for table in block]
-    dtype = working_dtype(tables)
-    if not all(isinstance(table, np.ndarray) for table in tables):
+    dtype = working_dtype([table for block in blocks for table in block])
+
+    def joined(blocks: list[list[AnyArray]]) -> AnyArray:
+        tables = [table for block in blocks for table in block]
+        if all(isinstance(table, np.ndarray) for table in tables):
+            exact = all(np.can_cast(table.dtype, dtype) for table in tables)
+            rows = np.hstack([np.vstack(b, dtype=dtype if exact else float) for b in blocks])
+            return rows if exact else _narrowed(rows, dtype, invariance)
+        if len(blocks) > 1 and invariance != "common shift":
+            return jnp.hstack([joined([block]) for block in blocks])
         return jnp.hstack([jnp.vstack([jnp.asarray(t, dtype) for t in b]) for b in blocks])
-    exact = all(np.can_cast(table.dtype, dtype) for table in tables)
-    rows = np.hstack([np.vstack(block, dtype=dtype if exact else float) for block in blocks])
-    return rows if exact else _narrowed(rows, dtype, invariance)
+
+    return joined(blocks)
 
 
 def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.ndarray:
@@ -181,6 +189,6 @@ def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.n
             f"column {blurred.argmax()} lies too far from the others for {dtype} to resolve its "
             "values; standardize the columns, or enable jax_enable_x64.",
             RuntimeWarning,
-            stacklevel=5,
+            stacklevel=6,
         )
     return rows.astype(dtype)

@@ -122,10 +122,11 @@ def split_divergences(
     """Returns Eq. 11 for each of (n, b) masks that mark `size` rows, at most half of all."""
     pairs, noise = split_matrices(features, masks, size)
 
-    def divergences(pairs: Array) -> Array:
+    def divergences(pairs: Array, noise: Array) -> Array:
         # Without this, rounding error divided by a ridge would tell a sample from its copy.
-        rounding = 4 * epsilon(pairs) * jnp.outer(jnp.sqrt(noise), jnp.sqrt(noise))
-        equal = jnp.all(jnp.abs(pairs[:, 0] - pairs[:, 1]) <= rounding[None], axis=(1, 2))
+        scales = jnp.sqrt(noise.max(axis=1))
+        rounding = 4 * epsilon(pairs) * scales[:, :, None] * scales[:, None]
+        equal = jnp.all(jnp.abs(pairs[:, 0] - pairs[:, 1]) <= rounding, axis=(1, 2))
         pairs, factors = regularized(pairs, options.ridge, noise)
         if options.divergence == "von_neumann":
             values = symmetric_von_neumann(pairs, factors, targets)
@@ -133,8 +134,9 @@ def split_divergences(
             values = jax.vmap(lambda pair: pair_divergence(pair, targets, "logdet", True))(pairs)
         return jnp.where(equal, 0, values)
 
-    fitting = max(_MATRIX_ENTRIES_IN_CACHE // (len(noise) * max(len(noise), 32)), 1)
-    return map_batches(lambda indices: divergences(pairs[indices]), len(pairs), fitting)
+    columns = pairs.shape[-1]
+    fitting = max(_MATRIX_ENTRIES_IN_CACHE // (columns * max(columns, 32)), 1)
+    return map_batches(lambda batch: divergences(pairs[batch], noise[batch]), len(pairs), fitting)
 
 
 def pvalue(statistic: Array, null: Array) -> Array:
@@ -167,14 +169,15 @@ def _test(
     # The smaller sample goes first, so that the order of unequal samples changes nothing.
     size = min(pool.sizes)
     rows = jnp.roll(pool.rows, size if pool.sizes[0] > size else 0, axis=0)
-    rows, width = rows_and_width(rows, pool.columns, options)
+    # The given split is split 0, on shuffled rows, so that it meets the same rounding errors as
+    # the others. Where those dominate the statistic, the level depends on this.
+    order = jax.random.permutation(jax.random.fold_in(key, 0), len(rows))
+    rows, width = rows_and_width(rows[order], pool.columns, options)
     features = LinearFeatures.of(rows) if width is None else FourierFeatures.of(rows, width)
-    given = jnp.arange(len(rows)) < size
 
     def evaluate(splits: Array) -> Array:
-        keys = jax.vmap(jax.random.fold_in, (None, 0))(key, splits)
-        # Split 0 is the given one: it must meet the same rounding errors as the others.
-        masks = jnp.where(splits[None] == 0, given[:, None], draw_masks(keys, len(rows), size))
+        masks = draw_masks(jax.vmap(jax.random.fold_in, (None, 0))(key, splits), len(rows), size)
+        masks = jnp.where(splits[None] == 0, order[:, None] < size, masks)
         return split_divergences(features, masks, size, pool.targets, options)
 
     values = map_batches(evaluate, permutations + 1, batch_size)

@@ -3,6 +3,7 @@
 Both sums in Eq. 9 are linear in the mask, so a whole batch of splits costs two matrix products.
 """
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -18,6 +19,7 @@ from cdd_jax._numerics import diagonal, einsum, even_size, fold_rows
 MAX_ROWS = 2**24
 _DRAWS_PER_CHUNK = 2048
 _PRODUCTS_PER_CHUNK = 2**21
+_RESOLVED_SHARE = 0.01
 
 
 def draw_masks(keys: Array, rows: int, size: int) -> Array:
@@ -49,19 +51,43 @@ def draw_masks(keys: Array, rows: int, size: int) -> Array:
 def split_matrices(features: Features, masks: Array, size: int) -> tuple[Array, Array]:
     """Returns the matrices of the marked and the other rows in each split.
 
-    The other group comes by subtraction, which is only accurate if it is the larger.
-
     Args:
         features: the feature map of the n pooled rows.
         masks: (n, b) booleans.
-        size: how many rows each mask marks.
+        size: how many rows each mask marks, at most half.
 
     Returns:
-        The (b, 2, d, d) matrices, and the (d,) diagonal that their rounding errors scale with.
+        The (b, 2, d, d) matrices, and the (b, 2, d) diagonals that their errors scale with.
     """
+    rows, columns = features.offsets.shape
+    sizes = jnp.array([size, rows - size], features.offsets.dtype)
+
+    # Pass 0 gets both groups from the marked rows' deviations. That loses a group whose spread is
+    # tiny beside the pooled one, as next to an outlier, so passes 1 and 2 then sum each group.
+    def run_pass(state: tuple[Array, ...]) -> tuple[Array, ...]:
+        index, pairs, noise, lost = state
+        group = index // 2
+        new_pairs, new_noise = _matrices(features, masks ^ (group == 1), sizes[group], index == 0)
+        collapsed = jnp.any(diagonal(new_pairs) < _RESOLVED_SHARE * new_noise, axis=(1, 2))
+        redone = (lost[:, None] & (jnp.arange(2) == group)[None])[..., None]
+        pairs = jnp.where(redone[..., None], new_pairs[:, :1], jnp.where(index, pairs, new_pairs))
+        noise = jnp.where(redone, new_noise[:, :1], jnp.where(index, noise, new_noise))
+        return index + 1, pairs, noise, jnp.where(index, lost, collapsed)
+
+    pairs = jnp.zeros((masks.shape[1], 2, columns, columns), sizes.dtype)
+    start: tuple[Array, ...] = jnp.array(0), pairs, diagonal(pairs), jnp.zeros(len(pairs), bool)
+    _, pairs, noise, _ = lax.while_loop(
+        lambda state: state[0] < jnp.where(state[3].any(), 3, 1), run_pass, start
+    )
+    return pairs, noise
+
+
+def _matrices(features: Features, masks: Array, size: Array, centred: Array) -> tuple[Array, Array]:
+    """One pass of `split_matrices`. Unless `centred`, only the marked group is valid."""
     rows, columns = features.offsets.shape
     upper, packed = _triangle(columns)
     zeros = jnp.zeros((columns, columns), features.offsets.dtype)
+    sums = functools.partial(_masked_sums, features.offsets, masks, size, centred)
 
     def products(offsets: Array) -> Array:
         def add_block(index: Array, total: Array) -> Array:
@@ -71,57 +97,55 @@ def split_matrices(features: Features, masks: Array, size: int) -> tuple[Array, 
         start = jnp.broadcast_to(zeros, (len(offsets), columns, columns))
         return lax.fori_loop(0, features.blocks, add_block, start)[:, *upper].T
 
-    mean_products, excess_products = _masked_sums(products, features.offsets, masks, size)
-
     def add_means(index: Array, totals: tuple[Array, ...]) -> tuple[Array, ...]:
-        def block(offsets: Array) -> Array:
-            return features.block(offsets, index).transpose(1, 2, 0)
-
-        mean, excess = _masked_sums(block, features.offsets, masks, size)
+        mean, excess = sums(lambda offsets: features.block(offsets, index).transpose(1, 2, 0))
         return (
             totals[0] + einsum("if,jf->ij", mean, mean),
             totals[1] + einsum("bif,jf->bij", excess, mean),
             totals[2] + einsum("bif,bjf->bij", excess, excess),
         )
 
-    batch = jnp.broadcast_to(zeros, (masks.shape[1], columns, columns))
+    mean_products, excess_products = (total[..., packed] for total in sums(products))
+    batch = jnp.zeros_like(excess_products)
     outer, cross, excess_outer = lax.fori_loop(0, features.blocks, add_means, (zeros, batch, batch))
 
     # In each group a mean is the pooled mean, plus the marked rows' excess times this share.
-    shares = jnp.array([1 / size, -1 / (rows - size)], zeros.dtype)[None, :, None, None]
-    linear = excess_products[:, packed] - (cross + cross.mT)
+    shares = jnp.stack([1 / size, -1 / (rows - size)])[None, :, None, None]
+    linear = excess_products - (cross + cross.mT)
     change = shares * (linear[:, None] - shares * excess_outer[:, None])
-    return (mean_products[packed] - outer)[None, None] + change, diagonal(mean_products[packed])
+    noise = jnp.where(centred, diagonal(mean_products)[None], diagonal(excess_products) / size)
+    return (mean_products - outer)[None, None] + change, jnp.stack([noise, noise], axis=1)
 
 
 def _masked_sums(
-    function: Callable[[Array], Array], offsets: Array, masks: Array, size: int
+    offsets: Array, masks: Array, size: Array, centred: Array, function: Callable[[Array], Array]
 ) -> tuple[Array, Array]:
     """Returns the mean of a function of the rows, and each mask's sum of deviations from it.
 
-    The function's output has rows on its last axis, where flattening the others is free.
+    Unless `centred`, zero stands in for the mean. The function's output has rows on its last
+    axis, where flattening the others is free.
     """
     rows, columns = offsets.shape
 
     def add_rows(
         carry: tuple[Array, ...], chunk: tuple[Array, ...], fresh: Array
     ) -> tuple[Array, ...]:
-        started, centre, total, sums = carry
+        settled, centre, total, sums = carry
         values = function(chunk[0])
         # Sums about the first chunk's mean stay small, and so do their rounding errors.
-        centre = jnp.where(started, centre, values.mean(axis=-1).ravel())
-        centred = jnp.where(fresh[None], values.reshape(-1, len(fresh)) - centre[:, None], 0)
-        sums += einsum("rb,vr->bv", chunk[1].astype(centred.dtype), centred)
-        return jnp.array(True), centre, total + centred.sum(axis=1), sums
+        centre = jnp.where(settled, centre, values.mean(axis=-1).ravel())
+        values = jnp.where(fresh[None], values.reshape(-1, len(fresh)) - centre[:, None], 0)
+        sums += einsum("rb,vr->bv", chunk[1].astype(values.dtype), values)
+        return jnp.array(True), centre, total + values.sum(axis=1), sums
 
     shape = jax.eval_shape(function, offsets[:1]).shape[:-1]
     zeros = jnp.zeros(math.prod(shape), offsets.dtype)
     sums = jnp.zeros((masks.shape[1], len(zeros)), zeros.dtype)
-    start: tuple[Array, ...] = (jnp.array(False), zeros, zeros, sums)
+    start: tuple[Array, ...] = (~centred, zeros, zeros, sums)
     limit = min(max(_PRODUCTS_PER_CHUNK // columns**2, 64), 2048)
     _, centre, total, sums = fold_rows(add_rows, start, (offsets, masks), limit)
-    excess = sums - size / rows * total[None]
-    return (centre + total / rows).reshape(shape), excess.reshape(-1, *shape)
+    rest = jnp.where(centred, total / rows, 0)
+    return (centre + rest).reshape(shape), (sums - size * rest[None]).reshape(-1, *shape)
 
 
 def _triangle(size: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:

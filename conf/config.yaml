@@ -35,7 +35,9 @@ hydra:
         cdd redraw=FOLDER                      figures and tables from a stored run
         cdd experiment=fig2 publish=true       also update results/
 
-      $APP_CONFIG_GROUPS
+      experiment: table1, table1_search, fig2, benchmark
+      profile: paper, quick
+
       Override any of these with key=value:
 
       $CONFIG

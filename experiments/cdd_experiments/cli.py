@@ -1,15 +1,19 @@
 """The `cdd` command."""
 
+import contextlib
 import difflib
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import hydra
 import jax
 import pooch
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, OmegaConfBaseException
 
@@ -20,15 +24,25 @@ from cdd_experiments.runner.config import parse
 
 @hydra.main(config_path="pkg://cdd_experiments.conf", config_name="config", version_base="1.3")
 def _job(config: DictConfig) -> None:
-    execute(*parse(OmegaConf.to_container(config, resolve=True, throw_on_missing=True)))
+    in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
+    # An error that reached Hydra would gain a line, and a sweep would carry on past it.
+    with _one_line_errors():
+        values = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        execute(*parse(values), reuse=in_sweep)
 
 
 def main() -> None:
     # Hydra then raises its errors, rather than printing several lines about each.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     _cache_compilations()
-    try:
+    with _one_line_errors():
         _job()
+
+
+@contextlib.contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
     except (UsageError, HydraException, OmegaConfBaseException, OSError) as error:
         sys.exit(f"cdd: {_one_line(error)}")
     except KeyboardInterrupt:
@@ -57,4 +71,6 @@ def _one_line(error: Exception) -> str:
         return f"the config has no key {cause.full_key}; {remedy}"
     if ambiguous := re.match("Ambiguous value for argument (.*)", first_line):
         return f"{ambiguous[1]} has several values; add -m to sweep them, or write a list as [a,b]."
+    if "Could not override 'data'" in first_line:
+        return "data belongs to each experiment; `cdd --cfg job` shows it as experiment.data."
     return first_line

@@ -24,7 +24,8 @@ def _distinct(items: list[Item]) -> list[Item]:
 
 Count = Annotated[int, Field(ge=1, strict=True)]
 Rows = Annotated[int, Field(ge=2, strict=True)]
-Positive = Annotated[float, Field(gt=0)]
+Columns = Annotated[int, Field(ge=1, le=2048, strict=True)]
+Positive = Annotated[float, Field(gt=0, strict=True)]
 Level = Annotated[float, Field(gt=0, lt=1)]
 Several = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
 

@@ -131,8 +131,8 @@ def report(stored: Stored) -> Section:
             "vN(C) and vN(Σ) clearly show two clusters of tasks",
             f"AUC on raw data: {listed('raw', ours)}",
             verdict([auc["raw", method] >= _CLEAR_AUC for method in ours]),
-            f"We call an AUC of {_CLEAR_AUC} clear. Width {config.raw_width:g} is fitted to the "
-            "authors' figure; standardised, with Silverman's width as the paper states, the AUCs "
+            f"We call an AUC of {_CLEAR_AUC} clear. The raw width is our choice (10 fits the "
+            "authors' figure); standardised, with Silverman's width as the paper states, the AUCs "
             f"are {listed('standardised', ours)}.",
         ),
         Claim(

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from cdd_experiments.registry import EXPERIMENTS
+
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 SMALL = ["profile=quick", "experiment.readings=[literal]", "experiment.runs=2"]
@@ -56,6 +58,8 @@ def test_each_job_of_a_sweep_over_dtypes_equals_the_job_alone(command, cdd, tmp_
     finish(command("-m", "dtype=float64,float32", *arguments))
     swept = [path.read_bytes() for path in sorted(tmp_path.glob("outputs/table1/*/rows.csv"))]
     assert swept[0] != swept[1]
+    again = finish(command("-m", "dtype=float64,float32", *arguments))
+    assert again.count("finished already") == 2
     for dtype, rows in zip(["float64", "float32"], swept, strict=True):
         cdd(*arguments, f"dtype={dtype}", f"run_dir={dtype}")
         assert (tmp_path / dtype / "rows.csv").read_bytes() == rows
@@ -97,4 +101,4 @@ def test_an_install_runs_from_any_folder(source, tmp_path):
     assert Path(located.strip()).is_relative_to(packages)
     cdd = tmp_path / "env/bin/cdd"
     assert "Report: " in run(cdd, *SMALL, "experiment.methods=[conditional_kl]")
-    assert "experiment: benchmark, " in run(cdd, "--help")
+    assert f"experiment: {', '.join(EXPERIMENTS)}\n" in run(cdd, "--help")

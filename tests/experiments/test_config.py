@@ -46,7 +46,7 @@ def test_every_value_says_where_it_comes_from():
         ("experiment.rows=many", "experiment.rows is 'many'; it should be a valid integer"),
         ("experiment.dimensions=[3,3]", "no value twice"),
         ("experiment.readings=[mine]", "'mine'; choose from literal"),
-        ("experiment.data.literal.width=nan", "experiment.data.literal.width is nan"),
+        ("experiment.data.literal.width=true", "experiment.data.literal.width is True"),
         ("dtype=float16", "dtype is 'float16'; it should be 'float32' or 'float64'"),
         ("~experiment.runs", "experiment.runs is missing"),
     ],

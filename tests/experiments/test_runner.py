@@ -118,6 +118,9 @@ def test_only_a_request_publishes_and_never_a_quick_run(cdd):
         cdd(*TINY, "run_dir=results/table1")
     cdd(*TINY, "run_dir=full")
     assert not Path("results").exists()
+    Path("README.md").write_text("mine")
+    with pytest.raises(UsageError, match="not written by cdd"):
+        cdd("redraw=full", "publish=true", "results_dir=.")
     cdd("redraw=full", "publish=true")
     assert Path("results/table1/rows.csv").read_bytes() == Path("full/rows.csv").read_bytes()
     assert "(table1/table1.png)" in Path("results/README.md").read_text(encoding="utf-8")

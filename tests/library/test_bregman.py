@@ -75,6 +75,7 @@ def test_derivatives_match_finite_differences(divergence, float64):
         (np.eye(3), r"a has shape \(3, 3\) and b has \(2, 2\)"),
         ([[1, 1], [0, 1]], "a is not symmetric"),
         ([[1, 2], [2, 1]], "a has the eigenvalue -1"),
+        ([[1, 0], [0, -1e-4]], "a has the eigenvalue -0.0001"),
         ([[1, 0], [0, np.nan]], "a has nan at row 1, column 1"),
     ],
 )

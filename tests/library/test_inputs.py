@@ -38,6 +38,10 @@ def test_a_value_that_is_not_finite_is_located(name, value):
         ({"y1": ["a"] * 500}, "y1 is not a table of numbers.*categorical"),
         ({"y1": np.ones(500, complex)}, "y1 has dtype complex128"),
         ({"y1": np.ma.masked_less(np.arange(500.0), 1)}, "y1 has nan at row 0"),
+        (
+            {"x1": pd.DataFrame([[1, 2, pd.NA]] * 500, dtype="Int64")},
+            "x1 has nan at row 0, column 2",
+        ),
         ({"width": 0}, "width is 0; .* above 0"),
         ({"width": np.nan}, "width is nan"),
         ({"width": "wide"}, "width is 'wide'"),
@@ -110,6 +114,12 @@ def test_standardising_removes_offsets_and_scales_in_float32(variant, key):
     result = cdd_jax.permutation_test(key, *moved, **variant)
     assert result.statistic == close(clean.statistic, 1e-3)
     assert result.pvalue == clean.pvalue
+
+
+def test_concrete_timestamps_keep_their_detail_beside_a_traced_y():
+    x1, y1, x2, y2 = two_samples()
+    value = jax.jit(lambda y1: cdd_jax.conditional_divergence(x1 + 1e9, y1, x2 + 1e9, y2))(y1)
+    assert value == close(reference.conditional(x1, y1, x2, y2), 1e-3)
 
 
 def test_raw_values_that_float32_cannot_resolve_warn():

@@ -32,7 +32,7 @@ def test_every_null_value_is_its_split_evaluated_directly(variant, given, tolera
         matrices = reference.matrices(a, b, variant["matrix"])
         return reference.between(*matrices, given, variant["divergence"])
 
-    pooled = np.vstack([z1, z2])
+    pooled = np.vstack([z1, z2])[jax.random.permutation(jax.random.fold_in(key, 0), 29)]
     null = np.array([direct(pooled[m], pooled[~m]) for m in drawn_masks(key, 20, 29, 12)])
     np.testing.assert_allclose(result.null_distribution, null, rtol=tolerance)
     assert result.statistic == close(direct(z1, z2), tolerance)
@@ -98,6 +98,7 @@ SINGULAR = {
     "constant column": lambda x, y: (np.c_[x[:, :-1], np.full(len(x), 0.3)], y),
     "duplicated column": lambda x, y: (np.c_[x[:, :-1], x[:, 0]], y),
     "y linear in x": lambda x, y: (x, 1 + x.sum(axis=1)),
+    "an outlier at 1e9": lambda x, y: (x, np.where(x[:, 0] == x[:, 0].max(), 1e9, y)),
     "constant y": lambda x, y: (x, np.full(len(y), 2.0)),
     "a column that one row sets": lambda x, y: (np.c_[x[:, :-1], y == y.max()], y),
 }
@@ -182,6 +183,20 @@ def test_extreme_values_and_widths_stay_exact(name, key):
     result = cdd_jax.permutation_test(key, x1, y1, x2, y2, **options, permutations=9)
     assert result.statistic == close(expected, 1e-3)
     assert cdd_jax.conditional_divergence(x1, y1, x2, y2, **options) == close(expected, 1e-3)
+
+
+@each_variant
+def test_a_group_far_narrower_than_the_pool_stays_exact(variant, key):
+    x1, y1, x2, y2 = two_samples()
+    with_outlier = x1.copy()
+    with_outlier[7, 1] = 1e4
+    for data in (
+        (x1, 1e-3 * y1, x2, y2),
+        (with_outlier, y1, x2, y2),
+        (x1, y1, x2, np.r_[1e5, y2[1:]]),
+    ):
+        result = cdd_jax.permutation_test(key, *data, **variant)
+        assert result.statistic == close(reference.conditional(*data, **variant), 1e-3)
 
 
 def test_a_hundred_thousand_rows_need_little_memory(key):

@@ -16,7 +16,7 @@ import cdd_jax
 from cdd_experiments.baselines import direct_correntropy
 from cdd_experiments.datasets import power_models
 from cdd_experiments.datasets.scaling import same_scale
-from cdd_experiments.experiment import Cell, Count, Labels, Output, Rows, Settings, Several
+from cdd_experiments.experiment import Cell, Columns, Count, Labels, Output, Rows, Settings, Several
 from cdd_experiments.methods import VARIANTS
 
 DEFAULT = "vn_correntropy"
@@ -29,8 +29,8 @@ DIRECT = {
 class Config(Settings):
     rows: Rows
     permutations: Count
-    dimensions: Several[Count]
-    scaling_dimension: Count
+    dimensions: Several[Columns]
+    scaling_dimension: Columns
     scaling_rows: Several[Rows]
     scaling_permutations: Several[Count]
     repeats: Count

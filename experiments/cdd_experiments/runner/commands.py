@@ -13,17 +13,22 @@ from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import RunFolder
 
 
-def execute(job: Job, actions: Actions) -> None:
+def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
+    """With `reuse`, a finished run of the same job counts, as a resumed sweep needs."""
     if actions.redraw:
         folder = RunFolder(actions.redraw)
-        _check_publishable(folder.job(), actions)
+        job = folder.job()
+        _check_publishable(job, actions)
         reports.draw(folder)
     else:
         _check_publishable(job, actions)
-        folder = _run(job, actions)
-    if actions.publish:
-        _publish(folder, actions)
-    if actions.publish or folder.path.resolve().parent == actions.results_dir.resolve():
+        folder = _run(job, actions, reuse)
+
+    published = RunFolder(actions.results_dir / job.name)
+    in_place = folder.path.resolve() == published.path.resolve() and job.profile != "quick"
+    if actions.publish and not in_place:
+        _publish(folder, published)
+    if actions.publish or in_place:
         runs = [RunFolder(actions.results_dir / name) for name in EXPERIMENTS]
         report = actions.results_dir / "README.md"
         reports.write_report(report, [run for run in runs if run.finished])
@@ -31,16 +36,21 @@ def execute(job: Job, actions: Actions) -> None:
         report = folder.path / "report.md"
     else:
         report = actions.output_dir / f"report-{job.profile}.md"
-        reports.write_report(report, _latest_runs(job, actions))
+        latest = {name: folders.latest(actions.output_dir / name, job) for name in EXPERIMENTS}
+        reports.write_report(report, list(filter(None, (latest | {job.name: folder}).values())))
     print(f"Report: {report.resolve()}")
 
 
-def _run(job: Job, actions: Actions) -> RunFolder:
+def _run(job: Job, actions: Actions, reuse: bool) -> RunFolder:
     cells = [Cell(labels, job.seed) for labels in job.module.cells(job.experiment)]
     environment = provenance.environment()
-    with folders.claimed(job, actions, environment) as folder:
+    with folders.claimed(job, actions, environment, reuse) as folder:
         print(f"Run folder: {folder.path}", flush=True)
-        if not folder.finished:
+        if folder.started and folder.record()["environments"] != [environment]:
+            print("It holds cells from other code, packages or hardware; run.json lists each.")
+        if folder.finished:
+            print("It is finished already, so nothing is computed.")
+        else:
             folder.start(job, environment)
             _compute(job, cells, folder)
             folder.finish(cells)
@@ -62,26 +72,17 @@ def _compute(job: Job, cells: list[Cell], folder: RunFolder) -> None:
 
 
 def _check_publishable(job: Job, actions: Actions) -> None:
-    if actions.publish and job.profile == "quick":
-        raise UsageError("a quick run cannot be published; use profile=paper or publish=false.")
-
-
-def _publish(folder: RunFolder, actions: Actions) -> None:
-    target = RunFolder(actions.results_dir / folder.job().name)
-    if target.path.resolve() == folder.path.resolve():
+    if not actions.publish:
         return
+    if job.profile == "quick":
+        raise UsageError("a quick run cannot be published; use profile=paper or publish=false.")
+    target = RunFolder(actions.results_dir / job.name)
     if target.path.exists() and not target.started:
         raise UsageError(f"{target.path} exists and is not a run; choose another results_dir.")
-    staged = target.path.with_name(f".partial-{target.path.name}")
-    shutil.rmtree(staged, ignore_errors=True)
-    shutil.copytree(folder.path, staged, ignore=shutil.ignore_patterns(".*", "report.md"))
-    shutil.rmtree(target.path, ignore_errors=True)
-    staged.rename(target.path)
+    reports.check_replaceable(actions.results_dir / "README.md")
 
 
-def _latest_runs(job: Job, actions: Actions) -> list[RunFolder]:
-    latest = []
-    for name in EXPERIMENTS:
-        runs = folders.readable_runs(actions.output_dir / name)
-        latest += [run for run, its in runs if run.finished and its.profile == job.profile][:1]
-    return latest
+def _publish(folder: RunFolder, target: RunFolder) -> None:
+    """Copies a run over the published one. If cut short, the same command completes it."""
+    ignored = shutil.ignore_patterns(".*", "report.md")
+    shutil.copytree(folder.path, target.path, ignore=ignored, dirs_exist_ok=True)

@@ -3,22 +3,24 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, SerializeAsAny, ValidationError
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError
 
 from cdd_experiments.experiment import Experiment, Settings, UsageError
 from cdd_experiments.registry import EXPERIMENTS
 
 Checked = TypeVar("Checked", bound=Settings)
+# Hydra reads a name such as 2024 as a number.
+Folder = Annotated[Path, BeforeValidator(lambda name: str(name) if type(name) is int else name)]
 
 
 class Actions(Settings):
     """What to do and where. None of it changes a number, and none of it is stored."""
 
-    output_dir: Path
-    run_dir: Path | None
-    redraw: Path | None
+    output_dir: Folder
+    run_dir: Folder | None
+    redraw: Folder | None
     publish: bool
-    results_dir: Path
+    results_dir: Folder
 
 
 class Job(Settings):
@@ -60,5 +62,7 @@ def _validated(model: type[Checked], values: Any, *prefix: str) -> Checked:
         raise UsageError(f"the config has no key {key}; `cdd --cfg job` lists the keys.")
     if problem["type"] == "missing":
         raise UsageError(f"{key} is missing; give it a value.")
+    if problem["type"] == "list_type":
+        cause = "it should be a list, such as [a,b]; to sweep lists, write [a],[b]"
     shown = "is invalid" if isinstance(problem["input"], dict) else f"is {problem['input']!r}"
     raise UsageError(f"{key} {shown}; {cause[0].lower()}{cause[1:]}.")

@@ -16,7 +16,9 @@ LOCK = ".lock"
 
 
 @contextlib.contextmanager
-def claimed(job: Job, actions: Actions, environment: dict[str, Any]) -> Iterator[RunFolder]:
+def claimed(
+    job: Job, actions: Actions, environment: dict[str, Any], reuse: bool
+) -> Iterator[RunFolder]:
     """Yields the folder asked for, else an unfinished run of the same job, else a new folder."""
     parent = actions.output_dir / job.name
     if (actions.run_dir or parent).resolve().is_relative_to(actions.results_dir.resolve()):
@@ -24,7 +26,7 @@ def claimed(job: Job, actions: Actions, environment: dict[str, Any]) -> Iterator
     if actions.run_dir:
         folders = iter([_requested(RunFolder(actions.run_dir), job)])
     else:
-        folders = _candidates(parent, job, environment)
+        folders = _candidates(parent, job, environment, reuse)
     for folder in folders:
         try:
             lock = FileLock(folder.path / LOCK).acquire(timeout=0)
@@ -36,7 +38,17 @@ def claimed(job: Job, actions: Actions, environment: dict[str, Any]) -> Iterator
     raise UsageError(f"another process is running in {actions.run_dir}; wait for it to end.")
 
 
-def readable_runs(parent: Path) -> Iterator[tuple[RunFolder, Job]]:
+def latest(parent: Path, like: Job) -> RunFolder | None:
+    """Returns the newest run in a folder that has this job's profile and is whole."""
+    for folder, job in _readable_runs(parent):
+        if job.profile == like.profile:
+            with contextlib.suppress(UsageError):
+                folder.load()
+                return folder
+    return None
+
+
+def _readable_runs(parent: Path) -> Iterator[tuple[RunFolder, Job]]:
     """Yields the runs in a folder, newest first, passing over anything else."""
     for path in sorted(parent.glob("*/run.json"), reverse=True):
         folder = RunFolder(path.parent)
@@ -60,12 +72,19 @@ def _requested(folder: RunFolder, job: Job) -> RunFolder:
     return folder
 
 
-def _candidates(parent: Path, job: Job, environment: dict[str, Any]) -> Iterator[RunFolder]:
-    for folder, stored_job in readable_runs(parent):
-        # Cells from other code or hardware might not give the same numbers.
-        same = stored_job == job and folder.record()["environments"] == [environment]
-        if same and not folder.finished:
+def _candidates(
+    parent: Path, job: Job, environment: dict[str, Any], reuse: bool
+) -> Iterator[RunFolder]:
+    for folder, stored_job in _readable_runs(parent):
+        if stored_job != job or (folder.finished and not reuse):
+            continue
+        if folder.record()["environments"] == [environment]:
             yield folder
+        elif not folder.finished:
+            print(
+                "An unfinished run of this job used other code, packages or hardware, so its "
+                f"numbers might differ. To resume it anyway, add run_dir={folder.path}"
+            )
     path = parent / f"{datetime.datetime.now(datetime.UTC):%Y%m%d-%H%M%S-%f}-{job.profile}"
     path.mkdir(parents=True)
     yield RunFolder(path)

@@ -5,16 +5,17 @@ from pathlib import Path
 
 import matplotlib
 
-from cdd_experiments.experiment import Section
+from cdd_experiments.experiment import Section, UsageError
 from cdd_experiments.presentation import STYLE, markdown_table
 from cdd_experiments.runner.store import RunFolder, replacing, write_text
 
 QUICK = "Quick profile: small sizes and generated data. These are not the paper's results."
-_INTRODUCTION = """\
+_SIGNATURE = "`cdd` writes this page"
+_INTRODUCTION = f"""\
 # Results
 
 Claims are those of Yu et al., *Measuring the Discrepancy between Conditional Distributions*,
-IJCAI 2020. `cdd` writes this page: each number of ours, and each verdict, is computed from the
+IJCAI 2020. {_SIGNATURE}: each number of ours, and each verdict, is computed from the
 `rows.csv` of the run that it links to.
 """
 
@@ -39,7 +40,13 @@ def draw(folder: RunFolder) -> str:
     return "\n".join([QUICK] if quick else lines)
 
 
+def check_replaceable(path: Path) -> None:
+    if path.exists() and _SIGNATURE.encode() not in path.read_bytes():
+        raise UsageError(f"{path} was not written by cdd; move it, or choose another folder.")
+
+
 def write_report(path: Path, runs: list[RunFolder]) -> None:
+    check_replaceable(path)
     write_text(path, "\n".join([_INTRODUCTION, *(_chapter(run, path.parent) for run in runs)]))
 
 

@@ -11,6 +11,7 @@ from cdd_experiments.datasets import power_models
 from cdd_experiments.datasets.scaling import same_scale
 from cdd_experiments.experiment import (
     Cell,
+    Columns,
     Count,
     Labels,
     Level,
@@ -41,7 +42,7 @@ class Reading(Settings):
 class Config(Settings):
     readings: Several[str]
     data: dict[str, Reading]
-    dimensions: Several[Count]
+    dimensions: Several[Columns]
     methods: Several[Literal["conditional_kl", "vn_correntropy", "logdet_correntropy"]]
     rows: Rows
     runs: Count

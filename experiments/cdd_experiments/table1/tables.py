@@ -31,7 +31,7 @@ def report(stored: Stored) -> Section:
     claims, markdown, latex = [], [key], []
     for name, entries in rates.groupby("reading", sort=False):
         reading = config.data[name]
-        origin = "fitted to the printed table" if reading.fitted else "the paper's text as written"
+        origin = "fitted to the printed table" if reading.fitted else "not fitted"
         title = f"Reading {name} ({origin}): {reading}"
         markdown += [f"### {title}", _markdown(entries)]
         latex.append(_latex(entries, f"{title}. {key}"))
