@@ -1,8 +1,25 @@
+import os
+
 import jax
 import pytest
 
 # Accidental broadcasting is an error here, so the library also works for users who ask for that.
 jax.config.update("jax_numpy_rank_promotion", "raise")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--optimized", action="store_true", help="compile as fully as users do")
+
+
+def pytest_configure(config):
+    """Compiling is most of the suite's time, so by default it skips XLA's costly passes."""
+    if config.getoption("--optimized"):
+        return
+    # The variables reach the commands that tests start.
+    os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "true"
+    jax.config.update("jax_disable_most_optimizations", True)
+    if jax.__version_info__ < (0, 11):
+        os.environ.setdefault("XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false")
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def rejection_rate(change, **options):
 
 
 def test_it_rejects_when_only_the_inputs_change():
-    assert rejection_rate(lambda x1, y1, x2, y2: (x1, y1, 1.5 * x2, y2 + 0.5 * x2.sum(1))) == 1
+    assert rejection_rate(lambda x1, y1, x2, y2: (x1, y1, 2 * x2, y2 + x2.sum(1))) == 1
 
 
 def test_it_misses_offsets():

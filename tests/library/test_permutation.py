@@ -40,6 +40,7 @@ def test_every_null_value_is_its_split_evaluated_directly(variant, given, tolera
 
 
 @each_variant
+@pytest.mark.rounding
 def test_thirty_columns(variant, tolerance, key):
     data = two_samples(rows=(150, 150), columns=30)
     result = cdd_jax.permutation_test(key, *data, **variant, permutations=3)
@@ -142,7 +143,7 @@ def test_marginal_von_neumann_survives_lanczos_breakdown(shape, key):
 
 
 @each_variant
-@pytest.mark.parametrize("rows", [3, 500])
+@pytest.mark.parametrize("rows", [3, pytest.param(500, marks=pytest.mark.rounding)])
 def test_a_copy_gives_zero_and_pvalue_one(variant, rows, key):
     x, y, *_ = two_samples(rows=(rows, 2))
     result = cdd_jax.permutation_test(key, x, y, x, y, **variant)
@@ -171,6 +172,7 @@ def test_ten_rows_against_ten_thousand_in_either_order(divergence, key):
 
 
 @pytest.mark.parametrize("name", ["cauchy", "outlier", "narrow", "wide"])
+@pytest.mark.rounding
 def test_extreme_values_and_widths_stay_exact(name, key):
     x1, y1, x2, y2 = two_samples()
     width = {"narrow": 1e-3, "wide": 1e3}.get(name, 1.0)
@@ -186,6 +188,7 @@ def test_extreme_values_and_widths_stay_exact(name, key):
 
 
 @each_variant
+@pytest.mark.rounding
 def test_a_group_far_narrower_than_the_pool_stays_exact(variant, key):
     x1, y1, x2, y2 = two_samples()
     with_outlier = x1.copy()

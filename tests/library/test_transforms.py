@@ -81,6 +81,7 @@ def test_pairwise_under_jit_and_grad():
     assert_gradient_matches(jax.jit(entry), reference.conditional, data, 1e-3)
 
 
+@pytest.mark.rounding
 def test_vmap_over_keys_data_and_widths_matches_a_loop(key):
     def test(key, width, *data):
         return cdd_jax.permutation_test(key, *data, width=width, permutations=20)

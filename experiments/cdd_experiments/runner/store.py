@@ -105,9 +105,7 @@ class RunFolder:
         if not self.finished:
             raise UsageError(f"{self.path} is unfinished; repeat its command to resume it.")
         with self._reading("rows.csv") as path:
-            rows = pd.read_csv(
-                path, keep_default_na=False, na_values=[""], float_precision="round_trip"
-            )
+            rows = pd.read_csv(path, keep_default_na=False, na_values=[""])
             record = self.record()
             if (len(rows), list(rows)) != (record["rows"], record["columns"]):
                 raise ValueError("rows or columns are missing")
