@@ -71,7 +71,7 @@ def test_mtrl_minimises_the_nuclear_norm_form_of_its_objective():
         return sum(np.mean(error**2) for error in errors) + penalty
 
     best = optimize.minimize(objective, np.random.default_rng(1).normal(size=18)).x
-    fit = mtrl.fit(tasks, ridge=0.1, coupling=0.2, rounds=500)
+    fit = mtrl.fit(tasks, ridge=0.1, coupling=0.2)
     np.testing.assert_allclose(np.r_[fit.weights.ravel(), fit.intercepts], best, atol=1e-4)
 
 

@@ -26,21 +26,24 @@ class Fit(NamedTuple):
         return 1 - self.task_covariance / np.outer(spread, spread)
 
 
-def fit(tasks: Tasks, ridge: float, coupling: float, rounds: int = 30) -> Fit:
-    """Alternates the exact minimisers in W and in Omega."""
+def fit(tasks: Tasks, ridge: float, coupling: float, rounds: int = 500) -> Fit:
+    """Alternates the exact minimisers in W and in Omega, until Omega settles."""
     centred = [(x - x.mean(axis=0), y - y.mean()) for x, y in tasks]
     curvature = linalg.block_diag(*(2 * x.T @ x / len(x) for x, _ in centred))
     pull = np.concatenate([2 * x.T @ y / len(x) for x, y in centred])
     identity = np.eye(len(tasks))
-    precision = len(tasks) * identity
+    covariance, precision = identity / len(tasks), len(tasks) * identity
     for _ in range(rounds):
         penalty = np.kron(ridge * identity + coupling * precision, np.eye(tasks[0][0].shape[1]))
         weights = np.linalg.solve(curvature + penalty, pull).reshape(len(tasks), -1)
         values, vectors = np.linalg.eigh(weights @ weights.T)
         roots = np.sqrt(np.maximum(values, 0) + 1e-8)
         precision = vectors * (roots.sum() / roots) @ vectors.T
+        previous, covariance = covariance, vectors * (roots / roots.sum()) @ vectors.T
+        if np.linalg.norm(covariance - previous) < 1e-6:
+            break
     intercepts = [y.mean() - x.mean(axis=0) @ w for (x, y), w in zip(tasks, weights, strict=True)]
-    return Fit(weights, np.array(intercepts), vectors * (roots / roots.sum()) @ vectors.T)
+    return Fit(weights, np.array(intercepts), covariance)
 
 
 def cross_validate(
