@@ -141,7 +141,7 @@ def split_divergences(
 
 def pvalue(statistic: Array, null: Array) -> Array:
     """Returns line 6 of Algorithm 1, counting values within rounding error as ties."""
-    tolerance = 1000 * epsilon(null) * jnp.maximum(statistic, jnp.median(null))
+    tolerance = 1000 * epsilon(null) * jnp.maximum(jnp.abs(statistic), jnp.abs(jnp.median(null)))
     count = jnp.sum(null >= statistic - tolerance).astype(null.dtype)
     valid = jnp.isfinite(statistic) & jnp.isfinite(null).all()
     return jnp.where(valid, (1 + count) / (1 + len(null)), jnp.nan)

@@ -1,0 +1,72 @@
+"""Generated pairs of samples in which p(x), p(y|x), both or neither change.
+
+The first sample's x is N(0, I). Sizes are our choice: each change in p(x) touches every column,
+and is large without keeping the samples apart.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+Inputs = Callable[[np.random.Generator, int, int], np.ndarray]
+Law = Callable[[np.random.Generator, np.ndarray], np.ndarray]
+
+
+def _normal(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
+    return rng.normal(size=(rows, p))
+
+
+def _correlated(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
+    return np.sqrt(0.7) * _normal(rng, rows, p) + np.sqrt(0.3) * _normal(rng, rows, 1)
+
+
+def _one_pair(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
+    x = _normal(rng, rows, p)
+    x[:, 1] = 0.7 * x[:, 0] + np.sqrt(1 - 0.7**2) * x[:, 1]
+    return x
+
+
+def _skewed(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
+    shape = 1 + p / 3
+    return (rng.gamma(shape, size=(rows, p)) - shape) / np.sqrt(shape)
+
+
+def _mixture(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
+    return _normal(rng, rows, p) + rng.choice([-1, 2], (rows, 1), p=[0.6, 0.4]) / np.sqrt(p)
+
+
+def _chain(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
+    x = _normal(rng, rows, p + 1)
+    return (x[:, 1:] + 0.3 * x[:, :-1]) / np.sqrt(1.09)
+
+
+INPUTS: dict[str, Inputs] = {
+    "unchanged": _normal,
+    "shifted": lambda rng, rows, p: _normal(rng, rows, p) + 1 / np.sqrt(p),
+    "rescaled": lambda rng, rows, p: _normal(rng, rows, p) * 1.5 ** np.sqrt(3 / p),
+    "correlated": _correlated,
+    "one_pair": _one_pair,
+    "skewed": _skewed,
+    "mixture": _mixture,
+}
+
+
+def _noisy(mean: Callable[[np.ndarray], np.ndarray]) -> Law:
+    return lambda rng, x: mean(x) + rng.normal(size=len(x))
+
+
+def _index(x: np.ndarray) -> np.ndarray:
+    return x.sum(axis=1) / np.sqrt(x.shape[1])
+
+
+LAWS: dict[str, Law] = {
+    "linear": _noisy(lambda x: 1 + x.sum(axis=1)),
+    "quadratic": _noisy(lambda x: np.sum(x**2, axis=1)),
+    "logarithmic": _noisy(lambda x: np.log(np.abs(x)).sum(axis=1)),
+    "interacting": _noisy(lambda x: x.sum(axis=1) + 2 * x[:, 0] * x[:, 1]),
+    "heteroscedastic": lambda rng, x: (
+        x.sum(axis=1) + np.exp(_index(x) / 2) * rng.normal(size=len(x))
+    ),
+    "class": lambda rng, x: rng.random(len(x)) < special.expit(2 * _index(x)),
+}
