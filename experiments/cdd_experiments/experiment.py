@@ -3,7 +3,7 @@
 import dataclasses
 import zlib
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Protocol, TypeVar
+from typing import Annotated, Any, Literal, Protocol, TypeVar, runtime_checkable
 
 import jax
 import numpy as np
@@ -46,6 +46,8 @@ class Cell:
 
     labels: Labels
     seed: int
+    # What `ReadsUserFiles.read` returned.
+    data: Any = dataclasses.field(default=None, compare=False, repr=False)
 
     def __getitem__(self, label: str) -> Any:
         return self.labels[label]
@@ -95,11 +97,13 @@ class Claim:
 
 @dataclasses.dataclass(frozen=True)
 class Section:
-    """An experiment's part of the report, and the tables that it writes as files."""
+    """An experiment's part of the report, the tables and JSON it writes, and what it prints."""
 
     claims: list[Claim]
     text: str
     tables: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    records: Mapping[str, Mapping[str, Any]] = dataclasses.field(default_factory=dict)
+    summary: str = ""
 
 
 class Experiment(Protocol):
@@ -118,3 +122,16 @@ class Experiment(Protocol):
     def plot(self, stored: Stored) -> Mapping[str, Figure]: ...
 
     def report(self, stored: Stored) -> Section: ...
+
+
+class UserData(Protocol):
+    @property
+    def sha256(self) -> str: ...
+
+
+@runtime_checkable
+class ReadsUserFiles(Protocol):
+    """An experiment on the user's own data. It has its own report, and is never published."""
+
+    def read(self, config: Any, quick: bool, seed: int) -> UserData:
+        """Reads and checks the data, before the run has a folder."""

@@ -31,6 +31,8 @@ class Job(Settings):
     seed: Annotated[int, Field(ge=0, strict=True)]
     dtype: Literal["float32", "float64"]
     experiment: SerializeAsAny[Settings]
+    # The runner fills this in, so that a run on files that have since changed is another job.
+    data_sha256: str | None = None
 
     @property
     def module(self) -> Experiment:

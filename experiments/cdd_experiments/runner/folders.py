@@ -61,7 +61,12 @@ def _readable_runs(parent: Path) -> Iterator[tuple[RunFolder, Job]]:
 
 def _requested(folder: RunFolder, job: Job) -> RunFolder:
     folder.path.mkdir(parents=True, exist_ok=True)
-    if folder.started and folder.job() != job:
+    if folder.started and (stored := folder.job()) != job:
+        if stored.model_copy(update={"data_sha256": job.data_sha256}) == job:
+            raise UsageError(
+                f"{folder.path} holds a run on files that have since changed; "
+                "choose another run_dir."
+            )
         raise UsageError(
             f"{folder.path} holds a run with other settings (see its config.yaml); "
             "repeat those, or choose another run_dir."

@@ -69,7 +69,8 @@ class RunFolder:
         if environment not in environments:
             environments.append(environment)
         (self.path / "cells").mkdir(exist_ok=True)
-        config = yaml.safe_dump(job.model_dump(mode="json"), sort_keys=False)
+        unused = {"data_sha256"} if job.data_sha256 is None else None
+        config = yaml.safe_dump(job.model_dump(mode="json", exclude=unused), sort_keys=False)
         write_text(self.path / "config.yaml", config)
         record = {"format_version": FORMAT_VERSION, "environments": environments}
         write_text(self.path / "run.json", json.dumps(record, indent=2) + "\n")
