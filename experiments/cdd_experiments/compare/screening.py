@@ -1,0 +1,90 @@
+"""Columns that would only tell rows or samples apart, and so spoil the test."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from cdd_experiments.compare.cells import MISSING_MARKS, is_numeric
+from cdd_experiments.compare.config import MAX_CATEGORIES, MIN_ROWS
+from cdd_experiments.compare.findings import Note, NoteKind
+from cdd_experiments.compare.matching import Roles
+from cdd_experiments.compare.text import folded, quoted
+from cdd_experiments.experiment import UsageError
+
+_IDENTIFIER_NAME = re.compile(r"(?:^|[\W_])(?i:id|index)$|[a-z](?:Id|ID)$|^unnamed_\d+$")
+
+
+def check_identifiers(values: pd.DataFrame, sides: np.ndarray, roles: Roles) -> None:
+    for key in [*roles.targets, *roles.inputs]:
+        column, remedy = values[key].dropna(), roles.how_to_omit(key)
+        parts = [values[key][sides == side].dropna() for side in (0, 1)]
+        if not is_numeric(column):
+            distinct = column.nunique()
+            unique = all(len(part) >= MIN_ROWS and part.is_unique for part in parts)
+            if unique or distinct > max(MIN_ROWS, len(column) / 2):
+                raise UsageError(
+                    f"{roles.column(key)} looks like an identifier or free text, with {distinct:,} "
+                    f"values such as {quoted(column.iloc[0])} in {len(column):,} rows; {remedy}."
+                )
+        elif not roles.is_chosen(key) and (kind := _counter_kind(column, parts, roles.names[key])):
+            raise UsageError(
+                f"{roles.column(key)} looks like {kind}; {remedy}, or if it is a measurement list "
+                "it with the others in experiment.columns."
+            )
+
+
+def _counter_kind(column: pd.Series, parts: list[pd.Series], name: str) -> str | None:
+    def runs(numbers: pd.Series) -> bool:
+        return bool(numbers.is_unique and numbers.max() - numbers.min() < 2 * len(numbers))
+
+    if min(map(len, parts)) < MIN_ROWS or (column % 1 != 0).any():
+        return None
+    if column.between(19000101, 20991231).all():
+        dates = pd.to_datetime(column.astype(int).astype(str), format="%Y%m%d", errors="coerce")
+        if dates.notna().all():
+            return f"a date ({column.iloc[0]:.0f})"
+    if not all(part.is_unique for part in parts):
+        return None
+    steady = all(part.diff().nunique() == 1 for part in parts)
+    if steady or runs(column) or all(map(runs, parts)) or _IDENTIFIER_NAME.search(name):
+        return "an identifier, with another whole number in every row"
+    return None
+
+
+def comparability(column: pd.Series, sides: np.ndarray, roles: Roles) -> list[Note]:
+    """Refuses a column that only marks the sample, and notes categories that look like slips."""
+    key = str(column.name)
+    parts = [column[sides == side] for side in (0, 1)]
+    if is_numeric(column) and (key in roles.targets or any(p.nunique() > 1 for p in parts)):
+        return []
+    first, second = (set(part.unique()) for part in parts)
+    if len(first | second) > MAX_CATEGORIES:
+        raise UsageError(
+            f"{roles.column(key)} has {len(first | second):,} categories; the limit is "
+            f"{MAX_CATEGORIES}, so merge the rare ones, or {roles.how_to_omit(key)}."
+        )
+    spellings = {folded(str(value)): str(value) for value in first - second}
+    for value in sorted(map(str, second - first)):
+        if folded(value) in spellings:
+            raise UsageError(
+                f"{roles.column(key)} has {quoted(spellings[folded(value)])} in one sample and "
+                f"{quoted(value)} in the other; spell them alike."
+            )
+    if not first & second:
+        examples = " against ".join(quoted(str(part.iloc[0])) for part in parts)
+        raise UsageError(
+            f"{roles.column(key)} has no value that both samples share ({examples}), "
+            f"so it only tells them apart; spell the values alike, or {roles.how_to_omit(key)}."
+        )
+    values = pd.Series(sorted(first | second), dtype=object)
+    notable: dict[NoteKind, pd.Series] = {
+        "one sample": values.isin(first ^ second),
+        "spelling": values.map(folded).duplicated(keep=False),
+        "missing mark": values.map(folded).isin(MISSING_MARKS),
+    }
+    return [
+        Note(kind=kind, column=roles.names[key], names=list(values[chosen]))
+        for kind, chosen in notable.items()
+        if chosen.any()
+    ]
