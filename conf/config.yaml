@@ -35,7 +35,11 @@ hydra:
         cdd redraw=FOLDER                      figures and tables from a stored run
         cdd experiment=fig2 publish=true       also update results/
 
-      experiment: table1, table1_search, fig2, benchmark
+      Or tests whether a target changed between two tables of your own, given their other columns:
+
+        cdd experiment=compare experiment.first=a.csv experiment.second=b.csv experiment.target=price
+
+      experiment: table1, table1_search, fig2, benchmark, compare
       profile: paper, quick
 
       Override any of these with key=value:

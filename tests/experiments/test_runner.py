@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from cdd_experiments import table1
 from cdd_experiments.experiment import UsageError
-from cdd_experiments.registry import EXPERIMENTS
+from cdd_experiments.registry import EXPERIMENTS, PUBLISHED
 from cdd_experiments.runner.reports import QUICK, write_report
 from cdd_experiments.runner.store import RunFolder
 
@@ -60,7 +60,8 @@ def test_each_quick_profile_writes_a_whole_folder(cdd, name, monkeypatch):
     record = json.loads((folder / "run.json").read_text())
     assert record["format_version"] == 1
     assert record["environments"][0].keys() == {"source_sha256", "versions", "device"}
-    for page in [*folder.glob("*.md"), *folder.glob("*.tex"), Path("outputs/report-quick.md")]:
+    overview = [Path("outputs/report-quick.md")] if name in PUBLISHED else []
+    for page in [*folder.glob("*.md"), *folder.glob("*.tex"), *overview]:
         assert QUICK in page.read_text(encoding="utf-8")
     assert not Path("results").exists()
 
@@ -152,5 +153,5 @@ def test_a_format_1_folder_opens(cdd):
 
 def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
     copy = shutil.copytree(RESULTS, tmp_path / "results")
-    write_report(copy / "README.md", [RunFolder(copy / name) for name in EXPERIMENTS])
+    write_report(copy / "README.md", [RunFolder(copy / name) for name in PUBLISHED])
     assert (copy / "README.md").read_bytes() == (RESULTS / "README.md").read_bytes()

@@ -6,8 +6,8 @@ import time
 import jax
 from tqdm import tqdm
 
-from cdd_experiments.experiment import Cell, UsageError
-from cdd_experiments.registry import EXPERIMENTS
+from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
+from cdd_experiments.registry import PUBLISHED
 from cdd_experiments.runner import folders, provenance, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import RunFolder
@@ -19,30 +19,39 @@ def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
         folder = RunFolder(actions.redraw)
         job = folder.job()
         _check_publishable(job, actions)
-        reports.draw(folder)
+        summary = reports.draw(folder)
+        if job.name not in PUBLISHED:
+            print(summary)
     else:
         _check_publishable(job, actions)
         folder = _run(job, actions, reuse)
 
+    if job.name not in PUBLISHED:
+        print(f"Report: {(folder.path / 'report.md').resolve()}")
+        return
     published = RunFolder(actions.results_dir / job.name)
     in_place = folder.path.resolve() == published.path.resolve() and job.profile != "quick"
     if actions.publish and not in_place:
         _publish(folder, published)
     if actions.publish or in_place:
-        runs = [RunFolder(actions.results_dir / name) for name in EXPERIMENTS]
+        runs = [RunFolder(actions.results_dir / name) for name in PUBLISHED]
         report = actions.results_dir / "README.md"
         reports.write_report(report, [run for run in runs if run.finished])
     elif actions.redraw or actions.run_dir:
         report = folder.path / "report.md"
     else:
         report = actions.output_dir / f"report-{job.profile}.md"
-        latest = {name: folders.latest(actions.output_dir / name, job) for name in EXPERIMENTS}
+        latest = {name: folders.latest(actions.output_dir / name, job) for name in PUBLISHED}
         reports.write_report(report, list(filter(None, (latest | {job.name: folder}).values())))
     print(f"Report: {report.resolve()}")
 
 
 def _run(job: Job, actions: Actions, reuse: bool) -> RunFolder:
-    cells = [Cell(labels, job.seed) for labels in job.module.cells(job.experiment)]
+    data = None
+    if isinstance(job.module, ReadsUserFiles):
+        data = job.module.read(job.experiment, job.profile == "quick", job.seed)
+        job = job.model_copy(update={"data_sha256": data.sha256})
+    cells = [Cell(labels, job.seed, data) for labels in job.module.cells(job.experiment)]
     environment = provenance.environment()
     with folders.claimed(job, actions, environment, reuse) as folder:
         print(f"Run folder: {folder.path}", flush=True)
@@ -74,6 +83,8 @@ def _compute(job: Job, cells: list[Cell], folder: RunFolder) -> None:
 def _check_publishable(job: Job, actions: Actions) -> None:
     if not actions.publish:
         return
+    if job.name not in PUBLISHED:
+        raise UsageError(f"{job.name} runs on your own data and is never published; drop publish.")
     if job.profile == "quick":
         raise UsageError("a quick run cannot be published; use profile=paper or publish=false.")
     target = RunFolder(actions.results_dir / job.name)

@@ -1,5 +1,6 @@
 """Figures, tables and Markdown reports, from stored runs alone."""
 
+import json
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import matplotlib
 
 from cdd_experiments.experiment import Section, UsageError
 from cdd_experiments.presentation import STYLE, markdown_table
+from cdd_experiments.registry import PUBLISHED
 from cdd_experiments.runner.store import RunFolder, replacing, write_text
 
 QUICK = "Quick profile: small sizes and generated data. These are not the paper's results."
@@ -18,6 +20,7 @@ Claims are those of Yu et al., *Measuring the Discrepancy between Conditional Di
 IJCAI 2020. {_SIGNATURE}: each number of ours, and each verdict, is computed from the
 `rows.csv` of the run that it links to.
 """
+_OWN_DATA_INTRODUCTION = f"# Your data\n\n{_SIGNATURE} from the files in this folder.\n"
 
 
 def draw(folder: RunFolder) -> str:
@@ -35,9 +38,13 @@ def draw(folder: RunFolder) -> str:
     section = job.module.report(stored)
     for name, table in section.tables.items():
         write_text(folder.path / name, f"{QUICK}\n\n{table}" if quick else table)
+    for name, record in section.records.items():
+        labelled = {"notice": QUICK, **record} if quick else record
+        text = json.dumps(labelled, indent=2, ensure_ascii=False, allow_nan=False)
+        write_text(folder.path / name, text + "\n")
     write_report(folder.path / "report.md", [folder])
     lines = [f"- {claim.stated} [{claim.verdict}] {claim.ours}" for claim in section.claims]
-    return "\n".join([QUICK] if quick else lines)
+    return "\n".join(filter(None, [*([QUICK] if quick else lines), section.summary]))
 
 
 def check_replaceable(path: Path) -> None:
@@ -47,7 +54,9 @@ def check_replaceable(path: Path) -> None:
 
 def write_report(path: Path, runs: list[RunFolder]) -> None:
     check_replaceable(path)
-    write_text(path, "\n".join([_INTRODUCTION, *(_chapter(run, path.parent) for run in runs)]))
+    own_data = any(run.job().name not in PUBLISHED for run in runs)
+    introduction = _OWN_DATA_INTRODUCTION if own_data else _INTRODUCTION
+    write_text(path, "\n".join([introduction, *(_chapter(run, path.parent) for run in runs)]))
 
 
 def _chapter(run: RunFolder, base: Path) -> str:
@@ -68,7 +77,7 @@ def _chapter(run: RunFolder, base: Path) -> str:
         _claims(section),
         section.text.strip(),
         *(f"![{path.stem}]({link}/{path.name})" for path in sorted(run.path.glob("[!.]*.png"))),
-        ", ".join(f"[{name}]({link}/{name})" for name in section.tables),
+        ", ".join(f"[{name}]({link}/{name})" for name in [*section.tables, *section.records]),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

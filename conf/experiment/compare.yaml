@@ -1,0 +1,13 @@
+first: null  # our choice: a CSV, TSV or Parquet file
+second: null  # our choice: the file to compare it with
+group: null  # our choice: instead of second, a column of first that has two values
+target: null  # our choice: the column to explain, or a list such as [a,b]
+
+columns: null  # our choice: the columns that explain it; null is all the others
+ignore: []  # our choice: columns to leave out, such as an identifier
+categories: []  # our choice: columns whose numbers are codes or classes; text always is
+missing: refuse  # our choice; or drop the rows with missing values, and say how many
+decimal: auto  # our choice; or point or comma, for a file that does not show which
+
+level: 0.05  # our choice
+permutations: 999  # our choice: the smallest p-value is then 0.001

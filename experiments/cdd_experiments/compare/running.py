@@ -1,0 +1,168 @@
+"""Reading the samples, testing them, and tracing the result back to the user's columns."""
+
+import warnings
+
+import jax
+import numpy as np
+from scipy import stats
+
+import cdd_jax
+from cdd_experiments.compare import stand_in
+from cdd_experiments.compare.config import MAX_ROWS, MAX_VALUES, Config
+from cdd_experiments.compare.encoding import Samples, encode
+from cdd_experiments.compare.files import Table, open_file
+from cdd_experiments.compare.findings import Evidence, Findings, Shift, Spread
+from cdd_experiments.compare.matching import match
+from cdd_experiments.experiment import Cell, Labels, Output, UsageError
+
+# In s.d., as in the test itself: no single row may decide a direction.
+_CLIP = 4.0
+
+
+def read(config: Config, quick: bool, seed: int) -> Samples:
+    _check_keys(config, quick)
+    if quick:
+        generated = stand_in.tables(np.random.default_rng(seed))
+        return encode(generated, match(config, [(t.name, list(t.cells)) for t in generated]))
+    files = [open_file(name, config.target or []) for name in (config.first, config.second) if name]
+    roles = match(config, [(file.name, list(file.headers.values())) for file in files])
+    most_rows = min(MAX_ROWS, MAX_VALUES // (len(roles.targets) + len(roles.inputs)))
+    tables: list[Table] = []
+    for file in files:
+        tables.append(file.read(roles.used, most_rows - sum(len(t.cells) for t in tables)))
+    return encode(tables, roles)
+
+
+def _check_keys(config: Config, quick: bool) -> None:
+    if quick and (config.first or config.second or config.group):
+        raise UsageError("profile=quick uses generated tables; leave it out to compare your own.")
+    if not quick and not (config.first and (config.second or config.group)):
+        raise UsageError(
+            "name your tables with experiment.first=a.csv and either experiment.second=b.csv or "
+            "experiment.group=COLUMN; profile=quick runs on generated ones."
+        )
+    if config.second and config.group:
+        raise UsageError("give experiment.second or experiment.group, not both.")
+    if not config.target:
+        raise UsageError("name the column to explain with experiment.target=COLUMN.")
+
+
+def cells(config: Config) -> list[Labels]:
+    return [{"test": "conditional"}]
+
+
+def run(config: Config, cell: Cell) -> Output:
+    samples: Samples = cell.data
+    x, y, split = samples.x, samples.y, samples.description.samples[0].rows
+    with warnings.catch_warnings():
+        # The verdict says this in its own words.
+        warnings.filterwarnings("ignore", "the samples overlap poorly")
+        result = cdd_jax.conditional_test(
+            cell.key(),
+            x[:split],
+            y[:split],
+            x[split:],
+            y[split:],
+            target="categorical" if samples.description.categorical else "continuous",
+            permutations=config.permutations,
+        )
+    return summarise(samples, jax.device_get(result))
+
+
+def summarise(samples: Samples, result: cdd_jax.ConditionalResult) -> Output:
+    data, residuals = samples.description, np.asarray(result.residuals)
+    second = np.arange(len(residuals)) >= data.samples[0].rows
+    # Plain group means would understate a change, since one fit to both absorbs part of it.
+    contrast: np.ndarray = second - np.asarray(result.propensities, np.float64)
+    contrast -= contrast.mean()
+    sizes = contrast @ residuals.clip(-_CLIP, _CLIP) / max(contrast @ contrast, 1)
+    outputs = [(target.name, label) for target in data.targets for label in target.outputs]
+    findings = Findings(
+        data=data,
+        pvalue=_exact(result.pvalue, result),
+        statistic=float(result.statistic),
+        overlap=float(result.overlap),
+        most_different_input=_most_different_input(samples, second),
+        changes=_changes(result, data.categorical),
+        columns=_columns(samples, result),
+        shifts=[
+            Shift(target=target, category=category, size=size)
+            for (target, category), size in zip(outputs, sizes, strict=True)
+        ],
+        spread=None if data.categorical else _spread(samples, residuals, contrast),
+    )
+    # The user's text stays out of rows.csv, where a spreadsheet might take it for a formula.
+    rows = [{"change": "any", "pvalue": findings.pvalue, "evidence": findings.statistic}]
+    rows += [
+        {"change": c.name, "pvalue": c.pvalue, "evidence": c.evidence} for c in findings.changes
+    ]
+    arrays = {
+        "findings": np.frombuffer(findings.model_dump_json().encode(), np.uint8),
+        "null_distribution": np.asarray(result.null_distribution),
+        "residuals": residuals,
+        "leading_input": _input_values(samples, findings.columns[0].name),
+    }
+    return Output(rows, arrays)
+
+
+def _exact(pvalue: jax.Array | np.ndarray, result: cdd_jax.ConditionalResult) -> float:
+    """Undoes float32's rounding, which would put a p-value of 0.05 above a level of 0.05."""
+    draws = len(result.null_distribution) + 1
+    return round(float(pvalue) * draws) / draws
+
+
+def _changes(result: cdd_jax.ConditionalResult, categorical: bool) -> list[Evidence]:
+    kinds = ["mean", "dependence"] if categorical else ["mean", "spread", "shape", "dependence"]
+    changes = [
+        Evidence(
+            name=kind,
+            pvalue=_exact(getattr(result.pvalues, kind), result),
+            evidence=float(getattr(result.evidence, kind)),
+        )
+        for kind in kinds
+    ]
+    return sorted(changes, key=lambda change: -change.evidence)
+
+
+def _columns(samples: Samples, result: cdd_jax.ConditionalResult) -> list[Evidence]:
+    # The p-values already allow for looking at every indicator, so the smallest stands as it is.
+    columns = [
+        Evidence(
+            name=column.name,
+            pvalue=_exact(result.pvalues.columns[samples.owners == i].min(), result),
+            evidence=float(result.evidence.columns[samples.owners == i].max()),
+        )
+        for i, column in enumerate(samples.description.inputs)
+    ]
+    return sorted(columns, key=lambda column: -column.evidence)
+
+
+def _spread(samples: Samples, residuals: np.ndarray, contrast: np.ndarray) -> Spread:
+    scores = stats.norm.ppf((stats.rankdata(residuals, axis=0) - 0.5) / len(residuals))
+    # A square has twice the variance of a product.
+    changes = (scores.T * contrast) @ scores / np.sqrt(1 + np.eye(scores.shape[1]))
+    pair = np.unravel_index(np.abs(changes).argmax(), changes.shape)
+    names = [samples.description.targets[i].name for i in sorted(set(map(int, pair)))]
+    return Spread(targets=names, increased=bool(changes[pair] > 0))
+
+
+def _most_different_input(samples: Samples, second: np.ndarray) -> str:
+    # Some thousands of rows are plenty to rank the columns.
+    step = max(len(second) // 20_000, 1)
+    one, other = samples.x[~second][::step], samples.x[second][::step]
+    distances = [_largest_gap(a, b) for a, b in zip(one.T, other.T, strict=True)]
+    return samples.description.inputs[samples.owners[np.argmax(distances)]].name
+
+
+def _largest_gap(one: np.ndarray, other: np.ndarray) -> float:
+    """Returns the Kolmogorov-Smirnov distance."""
+    points = np.concatenate([one, other])
+    below = [np.sort(side).searchsorted(points, "right") / len(side) for side in (one, other)]
+    return float(np.abs(below[0] - below[1]).max())
+
+
+def _input_values(samples: Samples, name: str) -> np.ndarray:
+    """Returns an input's numbers, or the position of each row's category."""
+    index = [column.name for column in samples.description.inputs].index(name)
+    block = samples.x[:, samples.owners == index]
+    return block[:, 0] if block.shape[1] == 1 else block.argmax(axis=1)
