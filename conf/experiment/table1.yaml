@@ -6,7 +6,7 @@ defaults:
 
 readings: [literal, narrow, closest]  # our choice: which entries of `data` to run
 dimensions: [3, 30]  # paper
-methods: [conditional_kl, vn_correntropy, logdet_correntropy]  # paper
+methods: [conditional_kl, vn_correntropy, logdet_correntropy, conditional_test]  # paper; the last is our choice
 rows: 500  # paper: in each sample
 runs: 100  # paper
 permutations: 500  # paper

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+OURS = "conditional_test"
 VARIANTS: dict[str, dict[str, Any]] = {
     "vn_correntropy": {"divergence": "von_neumann", "matrix": "correntropy"},
     "logdet_correntropy": {"divergence": "logdet", "matrix": "correntropy"},
@@ -15,4 +16,7 @@ TITLES = {
     "logdet_covariance": "LogDet(Σ)",
     "conditional_kl": "Conditional KL",
     "mtrl": "MTRL",
+    OURS: "conditional_test (ours)",
+    "rcit": "RCIT",
+    "kci": "KCI",
 }

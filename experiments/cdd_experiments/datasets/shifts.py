@@ -5,9 +5,12 @@ and is large without keeping the samples apart.
 """
 
 from collections.abc import Callable
+from itertools import combinations
 
 import numpy as np
 from scipy import special
+
+from cdd_experiments.datasets import power_models
 
 Inputs = Callable[[np.random.Generator, int, int], np.ndarray]
 Law = Callable[[np.random.Generator, np.ndarray], np.ndarray]
@@ -34,11 +37,6 @@ def _skewed(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
 
 def _mixture(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
     return _normal(rng, rows, p) + rng.choice([-1, 2], (rows, 1), p=[0.6, 0.4]) / np.sqrt(p)
-
-
-def _chain(rng: np.random.Generator, rows: int, p: int) -> np.ndarray:
-    x = _normal(rng, rows, p + 1)
-    return (x[:, 1:] + 0.3 * x[:, :-1]) / np.sqrt(1.09)
 
 
 INPUTS: dict[str, Inputs] = {
@@ -69,4 +67,29 @@ LAWS: dict[str, Law] = {
         x.sum(axis=1) + np.exp(_index(x) / 2) * rng.normal(size=len(x))
     ),
     "class": lambda rng, x: rng.random(len(x)) < special.expit(2 * _index(x)),
+}
+
+
+def _linear_plus(term: Callable[[np.ndarray], np.ndarray]) -> Law:
+    return lambda rng, x: LAWS["linear"](rng, x) + term(x[:, 0])
+
+
+def _linear_with(noise: Callable[[np.random.Generator, int], np.ndarray]) -> Law:
+    return lambda rng, x: 1 + x.sum(axis=1) + noise(rng, len(x))
+
+
+def _model(name: str) -> Law:
+    return lambda rng, x: power_models.response(rng, name, x)
+
+
+# The law of the first sample, and of the second.
+CHANGES: dict[str, tuple[Law, Law]] = {
+    **{f"{a}-{b}": (_model(a), _model(b)) for a, b in combinations(power_models.MODELS, 2)},
+    "offset": (LAWS["linear"], _linear_plus(lambda x: np.full_like(x, 0.3))),
+    "slope": (LAWS["linear"], _linear_plus(lambda x: 0.3 * x)),
+    "square": (LAWS["linear"], _linear_plus(lambda x: 0.3 * (x**2 - 1))),
+    "region": (LAWS["linear"], _linear_plus(lambda x: 1.0 * (x > 1))),
+    "skewness": (LAWS["linear"], _linear_with(lambda rng, n: rng.exponential(size=n) - 1)),
+    "tails": (LAWS["linear"], _linear_with(lambda rng, n: rng.laplace(0, 0.5**0.5, n))),
+    "flipped": (LAWS["class"], lambda rng, x: LAWS["class"](rng, x) ^ (rng.random(len(x)) < 0.2)),
 }

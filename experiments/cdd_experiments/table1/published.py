@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cdd_experiments.datasets.power_models import MODELS
+from cdd_experiments.methods import OURS
 
 _POWER = {
     ("conditional_kl", 3): [[0.09, 1, 1, 1], [1, 0.07, 1, 1], [1, 1, 0.12, 1], [1, 1, 1, 0.07]],
@@ -41,12 +42,21 @@ _POWER = {
 
 
 def beside_paper(rates: pd.DataFrame) -> pd.DataFrame:
-    """Adds the `paper`'s power and our absolute `gap` from it; NaN where it printed none."""
+    """Adds the `paper`'s power and our absolute `gap` from it; NaN where it printed none.
+
+    Our own test is set beside the best of the paper's three, off the diagonal, and has no gap.
+    """
 
     def printed(method: str, p: int, first: str, second: str) -> float:
-        table = _POWER.get((method, p))
-        return table[MODELS.index(first)][MODELS.index(second)] if table else np.nan
+        any_method = method == OURS and first != second
+        powers = [
+            table[MODELS.index(first)][MODELS.index(second)]
+            for (name, dimension), table in _POWER.items()
+            if dimension == p and (name == method or any_method)
+        ]
+        return max(powers, default=np.nan)
 
     entries = rates[["method", "p", "first", "second"]].itertuples(index=False)
     paper = [printed(*entry) for entry in entries]
-    return rates.assign(paper=paper, gap=(rates["rate"] - paper).abs())
+    gap = (rates["rate"] - paper).abs().where(rates["method"] != OURS)
+    return rates.assign(paper=paper, gap=gap)

@@ -1,7 +1,9 @@
 """The simulation behind each entry of Table 1."""
 
+import functools
 import itertools
-from typing import Literal, Self
+from collections.abc import Callable
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -21,7 +23,7 @@ from cdd_experiments.experiment import (
     Settings,
     Several,
 )
-from cdd_experiments.methods import VARIANTS
+from cdd_experiments.methods import OURS, VARIANTS
 
 
 class Reading(Settings):
@@ -43,7 +45,9 @@ class Config(Settings):
     readings: Several[str]
     data: dict[str, Reading]
     dimensions: Several[Columns]
-    methods: Several[Literal["conditional_kl", "vn_correntropy", "logdet_correntropy"]]
+    methods: Several[
+        Literal["conditional_kl", "vn_correntropy", "logdet_correntropy", "conditional_test"]
+    ]
     rows: Rows
     runs: Count
     permutations: Count
@@ -87,10 +91,16 @@ def replicate(
             (x1, x2), (y1, y2) = same_scale([x1, x2]), same_scale([y1, y2])
         statistic, pvalue = knn_kl.permutation_test(rng, x1, y1, x2, y2, permutations)
     else:
-        options = {"width": reading.width, "standardize": reading.standardize, **VARIANTS[method]}
-        result = cdd_jax.permutation_test(
-            draws.key(index), x1, y1, x2, y2, permutations=permutations, **options
+        result = _library_test(method, reading)(
+            draws.key(index), x1, y1, x2, y2, permutations=permutations
         )
         statistic, pvalue = float(result.statistic), float(result.pvalue)
     # Seven digits are all that float32 holds, and they keep the committed rows small.
     return {"run": index, "statistic": float(f"{statistic:.7g}"), "pvalue": float(f"{pvalue:.7g}")}
+
+
+def _library_test(method: str, reading: Reading) -> Callable[..., Any]:
+    if method == OURS:
+        return cdd_jax.conditional_test
+    options = {"width": reading.width, "standardize": reading.standardize, **VARIANTS[method]}
+    return functools.partial(cdd_jax.permutation_test, **options)

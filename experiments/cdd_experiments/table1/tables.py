@@ -8,7 +8,7 @@ import pandas as pd
 
 from cdd_experiments.datasets.power_models import MODELS
 from cdd_experiments.experiment import Claim, Section, Stored
-from cdd_experiments.methods import TITLES
+from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.presentation import markdown_table
 from cdd_experiments.rates import rejection_rates
 from cdd_experiments.table1.published import beside_paper
@@ -28,6 +28,8 @@ def report(stored: Stored) -> Section:
         f"{config.rows} rows with {config.permutations} permutations. Each entry is ours, its 95% "
         "Wilson interval, and in parentheses the paper's."
     )
+    if OURS in config.methods:
+        key += f" {OURS} is not in the paper: beside it stands the best of the paper's methods."
     claims, markdown, latex = [], [key], []
     for name, entries in rates.groupby("reading", sort=False):
         reading = config.data[name]
@@ -36,12 +38,11 @@ def report(stored: Stored) -> Section:
         markdown += [f"### {title}", _markdown(entries)]
         latex.append(_latex(entries, f"{title}. {key}"))
         claims += _agreement(name, reading.fitted, entries) + _lead_over_kl(name, entries)
+        claims += [] if reading.fitted else _our_power(name, entries)
+    gaps = rates.pivot_table("gap", "reading", "method", sort=False)
     summary = markdown_table(
-        ["Reading", "Settings", *(TITLES[method] for method in config.methods)],
-        (
-            [name, config.data[name], *(f"{gap:.3f}" for gap in gaps)]
-            for name, gaps in rates.pivot_table("gap", "reading", "method", sort=False).iterrows()
-        ),
+        ["Reading", "Settings", *(TITLES[method] for method in gaps.columns)],
+        ([name, config.data[name], *map("{:.3f}".format, row)] for name, row in gaps.iterrows()),
     )
     text = [f"Mean absolute difference from the printed table:\n\n{summary}", *markdown]
     tables = {"table1.md": "\n\n".join(markdown) + "\n", "table1.tex": "\n".join(latex)}
@@ -90,6 +91,25 @@ def _lead_over_kl(name: str, entries: pd.DataFrame) -> list[Claim]:
             f"Mean power between different models: {listed('rate')}",
             "reproduced" if clear else "partly" if ahead.any() else "not reproduced",
             f"The paper has {listed('paper')}; we ask for half its lead.",
+        )
+    ]
+
+
+def _our_power(name: str, entries: pd.DataFrame) -> list[Claim]:
+    ours = entries[entries["method"] == OURS].dropna(subset="paper")
+    if ours.empty:
+        return []
+    margins = ours["rate"] - ours["paper"]
+    closest, weakest = ours.loc[margins.idxmin()], ours.loc[ours["rate"].idxmin()]
+    return [
+        Claim(
+            f"Our target: `{OURS}` matches the paper's best in every entry off the diagonal, "
+            f"under reading {name}",
+            f"{(margins >= 0).sum()} of {len(ours)} entries; the lowest is {weakest['rate']:.2f}, "
+            f"where the paper's best is {weakest['paper']:.2f}",
+            "met" if (margins >= 0).all() else "missed",
+            f"The least margin is at p = {closest['p']}, ({closest['first']})-({closest['second']})"
+            f": ours {closest['rate']:.2f}, the paper's {closest['paper']:.2f}.",
         )
     ]
 
