@@ -11,9 +11,17 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.scipy.special import logit, ndtri
 
-from cdd_jax._basis import Basis, extended
+from cdd_jax._basis import THRESHOLD, Basis, extended
 from cdd_jax._cholesky import whitener
-from cdd_jax._dictionary import LINEAR, SQUARE, Dictionary, centred_ranks, index_functions, unit
+from cdd_jax._dictionary import (
+    LINEAR,
+    SQUARE,
+    Dictionary,
+    centred_ranks,
+    index_functions,
+    refinements,
+    unit,
+)
 from cdd_jax._numerics import einsum
 
 _MAX_FUNCTIONS = 640
@@ -47,7 +55,9 @@ def fit_basis(candidates: Dictionary, group: Array, y: Array, *, spread: bool) -
         basis = extended(basis, functions, responses, families, required)
         leading = responses[:_INDEXED_RESPONSES]
         residuals = basis.residuals(leading)
-        return extended(basis, index_functions(z, leading - residuals, residuals), responses)
+        adapted = [index_functions(z, leading - residuals, residuals)]
+        adapted += [refinements(candidates, jnp.vstack([leading, unit(jnp.abs(residuals[1:]))]))]
+        return extended(basis, jnp.vstack(adapted), responses)
 
     return lax.fori_loop(0, 2, refine, Basis.constant(capacity, group))
 
@@ -57,7 +67,7 @@ def fit_propensities(basis: Basis, second: Array) -> Array:
 
     The basis is orthonormal, so the curvature is at most 1/4 and a fixed step is safe.
     """
-    ridge = _PRIOR_PRECISION / len(second)
+    ridge = _PRIOR_PRECISION / len(second) + second.var() / _signal_to_noise(basis, second)
 
     def chances(coefficients: Array) -> Array:
         return jax.nn.sigmoid(logit(second.mean()) + einsum("k,kn->n", coefficients, basis.vectors))
@@ -73,6 +83,15 @@ def fit_propensities(basis: Basis, second: Array) -> Array:
     start: tuple[Array, ...] = jnp.array(0), zeros, zeros, jnp.array(True)
     end = lax.while_loop(lambda state: (state[0] < _MAX_STEPS) & state[3], descend, start)
     return chances(end[1])
+
+
+def _signal_to_noise(basis: Basis, second: Array) -> Array:
+    """Guesses it for each coefficient, so that a fit to noise alone comes out nearly constant."""
+    free_rows = (len(second) - basis.size).astype(second.dtype)
+    noise = jnp.sum(basis.residuals(second[None]) ** 2) / free_rows + 1e-6
+    squares = (einsum("kn,n->k", basis.vectors, second - second.mean()) ** 2) / noise
+    typical = jnp.minimum(squares, THRESHOLD).sum() / basis.size.astype(second.dtype) - 1.4
+    return jnp.maximum(3 * jnp.maximum(typical, squares - 1.5 * THRESHOLD), 0.05)
 
 
 def label_variances(propensities: Array) -> Array:

@@ -10,7 +10,7 @@ from cdd_jax._numerics import einsum
 
 # A squared t statistic. It is low, since a needless function costs one row's worth of power and
 # a missing one can cost the level.
-_THRESHOLD = 9.0
+THRESHOLD = 9.0
 _FAMILY_THRESHOLD = 3.0
 _NEW_SHARE = 1e-4
 _EXHAUSTED = 1e-9
@@ -71,7 +71,7 @@ def extended(
         noise /= (rows - state.basis.size).astype(noise.dtype)
         gains = jnp.where(new[None], state.products**2 / (state.lengths[None] * noise), 0)
         best = gains.max(axis=0)
-        wanted = new & (state.required | (best > _THRESHOLD))
+        wanted = new & (state.required | (best > THRESHOLD))
 
         left = (members & new[None]).astype(gains.dtype)
         excess = einsum("fm,tm->ft", left, gains - 1).max(axis=1)

@@ -23,6 +23,9 @@ MAX_OUTPUTS = 32
 MAX_ROWS = 1_000_000
 MAX_VALUES = 20_000_000
 POOR_OVERLAP = 0.2
+# The redraws repeat neither fit. This margin for their errors costs a seventh of the level.
+_DISCOUNT = 0.98
+_SHORTEST = 0.85
 _LABELS_PER_BATCH = 2**25
 # In units of the range between a column's first and last deciles.
 _OUTLIER_DISTANCE = 10
@@ -121,7 +124,7 @@ def conditional_test(
     if not isinstance(result.overlap, jax.core.Tracer) and float(result.overlap) < POOR_OVERLAP:
         warnings.warn(
             f"the samples overlap poorly ({result.overlap:.2f}): x almost tells them apart, so the "
-            "test rests on few rows. Drop columns that mark the sample, such as a date or an index.",
+            "test rests on few rows. Drop columns that mark the sample, such as a date.",
             RuntimeWarning,
             stacklevel=2,
         )
@@ -150,20 +153,19 @@ def _test(
     balanced = balancer(basis, propensities)
     free_share = 1 - basis.size.astype(x.dtype) / rows
 
-    def evidence(labels: Array) -> Changes:
-        contrasts = balanced(labels)
-        # A contrast shorter than expected is not stretched: where x all but gives the label away,
-        # what is left of it is the fit's error.
-        lengths = jnp.maximum(jnp.sum(contrasts**2, axis=1), free_share * variances.sum())
-        return probes.evidence(contrasts / jnp.sqrt(lengths)[:, None])
-
     def redrawn(indices: Array) -> Array:
         keys = jax.vmap(jax.random.fold_in, (None, 0))(key, indices)
         uniforms = jax.vmap(lambda key: jax.random.uniform(key, (rows,), jnp.float32))(keys)
-        return _strongest(evidence(uniforms < propensities[None]))
+        return _strongest(probes.evidence(_unit_length(balanced(uniforms < propensities[None]))))
 
     null = map_batches(redrawn, permutations, batch_size)
-    found = jax.tree.map(lambda values: values[0], evidence(second[None]))
+    contrast = balanced(second[None])
+    if given is None:
+        # Where x all but gives the label away, what is left is the fit's error: do not stretch it.
+        observed = _DISCOUNT * _unit_length(contrast, _SHORTEST * free_share * variances.sum())
+    else:
+        observed = _unit_length(contrast)
+    found = jax.tree.map(lambda values: values[0], probes.evidence(observed))
     columns = jnp.full(x.shape[1], -jnp.inf, x.dtype).at[candidates.parents]
     found = dataclasses.replace(found, columns=columns.max(found.columns[:, None]))
     result = ConditionalResult(
@@ -174,12 +176,16 @@ def _test(
         pvalues=jax.tree.map(
             jnp.vectorize(lambda e: pvalue(jnp.maximum(e, null.min()), null)), found
         ),
-        overlap=jnp.minimum(jnp.mean(balanced(second[None]) ** 2) / free_share / second.var(), 1),
+        overlap=jnp.minimum(jnp.mean(contrast**2) / free_share / second.var(), 1),
         propensities=propensities,
         residuals=residuals.T,
     )
     valid = jnp.isfinite(pool.rows).all() & jnp.all((propensities >= 0) & (propensities <= 1))
     return jax.tree.map(lambda values: jnp.where(valid, values, jnp.nan), result)
+
+
+def _unit_length(contrasts: Array, least_square: Array | float = 1e-6) -> Array:
+    return contrasts / jnp.sqrt(jnp.maximum(jnp.sum(contrasts**2, 1, keepdims=True), least_square))
 
 
 def _strongest(evidence: Changes) -> Array:

@@ -18,7 +18,9 @@ _PAIRED_COLUMNS = 32
 _PAIR_BUDGET = 300
 _INDEX_HARMONICS = 6
 _POWER_STEPS = 12
-LINEAR, SQUARE = 0, 1
+_REFINED_COLUMNS = 4
+_FINE_HARMONICS = 20
+LINEAR, SQUARE, WAVE = 0, 1, 3
 
 
 class Dictionary(NamedTuple):
@@ -58,7 +60,10 @@ def dictionary(x: Array, responses: Array) -> Dictionary:
         paired = lax.top_k(relevance, _PAIRED_COLUMNS)[1]
     first, second = (paired[side] for side in np.triu_indices(len(paired), 1))
     order = min(int((_PAIR_BUDGET / max(len(first), 1)) ** 0.5), 4)
-    shapes = [(LINEAR, LINEAR), *itertools.product(range(3, 3 + order * (order > 1)), repeat=2)]
+    shapes = [
+        (LINEAR, LINEAR),
+        *itertools.product(range(WAVE, WAVE + order * (order > 1)), repeat=2),
+    ]
     left, right = (singles[np.array(side)] for side in zip(*shapes, strict=True))
     pairs = unit(left[:, first] * right[:, second])
 
@@ -69,6 +74,34 @@ def dictionary(x: Array, responses: Array) -> Dictionary:
         jnp.concatenate([own, jnp.tile(jnp.stack([first, second], 1), (len(shapes), 1))]),
         np.concatenate([families, np.full(len(shapes) * len(first), -1)]),
     )
+
+
+def refinements(candidates: Dictionary, signals: Array) -> Array:
+    """Returns finer curves and products over the few columns that matter most to (t, n) signals."""
+    functions, parents, families = candidates
+    columns = sum(families == LINEAR)
+    singles = functions[families >= 0].reshape(-1, columns, functions.shape[1])
+    strength = jnp.abs(einsum("mn,tn->mt", functions, signals)).max(axis=1, keepdims=True)
+    relevance = jnp.zeros(columns, strength.dtype).at[parents].max(strength)
+    chosen = singles[:, lax.top_k(relevance, min(columns, _REFINED_COLUMNS))[1]]
+    # Waves over values follow a column's tails, which waves over ranks squeeze.
+    reach = jnp.abs(chosen[LINEAR]).max(axis=1, keepdims=True, initial=1)
+    curves = _harmonics(chosen[LINEAR] / reach, _FINE_HARMONICS)
+    pairs = _products(chosen[np.array([LINEAR, SQUARE, *range(WAVE, WAVE + 4)])], 2)
+    triples = _products(chosen[np.array([LINEAR, WAVE, WAVE + 1])], 3)
+    return unit(jnp.vstack([curves.reshape(-1, functions.shape[1]), pairs, triples]))
+
+
+def _products(factors: Array, order: int) -> Array:
+    """Multiplies (f, p, n) functions in every way that takes one from each of `order` columns."""
+    shapes, columns, rows = factors.shape
+    subsets = np.array([*itertools.combinations(range(columns), order)], int).reshape(-1, order)
+    products = jnp.ones((1, len(subsets), rows), factors.dtype)
+    for column in subsets.T:
+        products = (products[:, None] * factors[None, :, column]).reshape(
+            len(products) * shapes, len(subsets), rows
+        )
+    return products.reshape(-1, rows)
 
 
 def index_functions(z: Array, fits: Array, residuals: Array) -> Array:
@@ -83,6 +116,9 @@ def index_functions(z: Array, fits: Array, residuals: Array) -> Array:
     # Unit weights give the first principal component; residuals give their main curvature.
     weights = jnp.vstack([jnp.ones_like(fits[:1]), residuals])
     curved = jax.vmap(_leading_projection, (None, 0))(z, weights)
+    # The best of all directions scores about 2p on pure noise, and would use up as many rows.
+    scores = jnp.mean(unit(curved[1:] ** 2) * unit(residuals), axis=1) ** 2 * z.shape[1]
+    curved = curved.at[1:].multiply((scores > 3 * len(z)).astype(z.dtype)[:, None])
     indices = unit(jnp.vstack([fits, linear, curved, jnp.sum(z**2, axis=0)]))
     waves = _harmonics(jnp.tanh(0.8 * indices), _INDEX_HARMONICS).reshape(-1, z.shape[1])
     slopes = (indices[: len(fits), None] * z[None]).reshape(-1, z.shape[1])
