@@ -2,7 +2,7 @@
 
 import dataclasses
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Protocol, TypeVar, runtime_checkable
 
 import jax
@@ -20,6 +20,17 @@ def _distinct(items: list[Item]) -> list[Item]:
     if len(set(items)) < len(items):
         raise ValueError("it should hold no value twice")
     return items
+
+
+def one_of(names: Collection[str]) -> AfterValidator:
+    """Returns a check that a value is among some names, for those that no Literal lists."""
+
+    def check(name: str) -> str:
+        if name not in names:
+            raise ValueError(f"it should be one of {', '.join(names)}")
+        return name
+
+    return AfterValidator(check)
 
 
 Count = Annotated[int, Field(ge=1, strict=True)]

@@ -2,6 +2,7 @@ rows: 100  # our choice
 permutations: 50  # our choice
 dimensions: [3]  # our choice
 repeats: 3  # our choice
+peers: []  # our choice
 
 scaling_dimension: 3  # our choice
 scaling_rows: [1000]  # our choice

@@ -1,4 +1,4 @@
-"""Speed and memory of `permutation_test`, beside Eq. 9 as written."""
+"""Speed and memory of the tests, beside Eq. 9 as written and causal-learn."""
 
 from cdd_experiments.benchmark.measurements import Config, cells, run
 from cdd_experiments.benchmark.summary import plot, report

@@ -6,19 +6,21 @@ import multiprocessing
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 import cdd_jax
-from cdd_experiments.baselines import direct_correntropy
+from cdd_experiments.baselines import causal_learn, direct_correntropy
 from cdd_experiments.datasets import power_models
 from cdd_experiments.datasets.scaling import same_scale
 from cdd_experiments.experiment import Cell, Columns, Count, Labels, Output, Rows, Settings, Several
-from cdd_experiments.methods import VARIANTS
+from cdd_experiments.methods import OURS, VARIANTS
 
+Row = dict[str, Any]
+Samples = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 DEFAULT = "vn_correntropy"
 DIRECT = {
     "eq9_broadcast": direct_correntropy.broadcast,
@@ -35,6 +37,7 @@ class Config(Settings):
     scaling_permutations: Several[Count]
     repeats: Count
     scaling_repeats: Count
+    peers: list[Literal["rcit", "kci"]]
 
 
 def cells(config: Config) -> list[Labels]:
@@ -50,6 +53,8 @@ def cells(config: Config) -> list[Labels]:
             {"study": "permutations", **usual, "permutations": n}
             for n in config.scaling_permutations
         ),
+        *({"study": "conditional", **usual, "p": p} for p in config.dimensions),
+        *({"study": "conditional rows", **usual, "rows": rows} for rows in config.scaling_rows),
     ]
 
 
@@ -63,27 +68,41 @@ def _measure(config: Config, cell: Cell, x64: bool) -> Output:
     jax.config.update("jax_enable_compilation_cache", False)
     rng, key = cell.rng(), cell.key()
     (x1, y1), (x2, y2) = (power_models.sample(rng, m, cell["rows"], cell["p"]) for m in "ab")
-    test = functools.partial(
-        cdd_jax.permutation_test, key, x1, y1, x2, y2, permutations=cell["permutations"]
-    )
-    if cell["study"] != "speed":
-        return Output(_timings(DEFAULT, test, config.scaling_repeats))
+    samples = x1, y1, x2, y2
+    conditional = cell["study"].startswith("conditional")
+    function = cdd_jax.conditional_test if conditional else cdd_jax.permutation_test
+    test = functools.partial(function, key, *samples, permutations=cell["permutations"])
+    if cell["study"] == "speed":
+        return Output(_beside_eq9(config, cell, test, samples))
+    if cell["study"] == "conditional":
+        return Output(_beside_peers(config, test, samples))
+    return Output(_timings(OURS if conditional else DEFAULT, test, config.scaling_repeats))
 
+
+def _beside_peers(config: Config, test: Callable[..., Any], samples: Samples) -> list[Row]:
+    rows = _timings(OURS, test, config.repeats)
+    for method in causal_learn.available(config.peers):
+        call = functools.partial(causal_learn.pvalue, method, 0, *samples)
+        rows += _timings(method, call, config.repeats)
+    return rows
+
+
+def _beside_eq9(
+    config: Config, cell: Cell, test: Callable[..., Any], samples: Samples
+) -> list[Row]:
     rows = []
     for method, options in VARIANTS.items():
         rows += _timings(method, functools.partial(test, **options), config.repeats)
-    joints = same_scale([np.column_stack([x1, y1]), np.column_stack([x2, y2])])
+    joints = same_scale([np.column_stack(samples[:2]), np.column_stack(samples[2:])])
     width = cdd_jax.silverman_width(np.vstack(joints))
     for method, matrix in DIRECT.items():
         # One matrix is timed; a test needs two for each split, and the divergences come free.
         call = functools.partial(jax.jit(matrix), jnp.asarray(joints[0]), width)
         rows += _timings(method, call, config.repeats, calls=2 * (cell["permutations"] + 1))
-    return Output(rows)
+    return rows
 
 
-def _timings(
-    method: str, call: Callable[[], Any], repeats: int, calls: int = 1
-) -> list[dict[str, Any]]:
+def _timings(method: str, call: Callable[[], Any], repeats: int, calls: int = 1) -> list[Row]:
     def seconds() -> float:
         start = time.perf_counter()
         jax.block_until_ready(call())

@@ -7,11 +7,14 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from cdd_experiments.benchmark.measurements import DEFAULT, DIRECT
 from cdd_experiments.experiment import Claim, Section, Stored
-from cdd_experiments.methods import TITLES
+from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.presentation import markdown_table
 
 _NAMES = {**TITLES, "eq9_broadcast": "Eq. 9, one expression", "eq9_by_column": "Eq. 9, by column"}
 _AXES = {"rows": "Rows in each sample", "permutations": "Permutations"}
+# Each study of scaling, and the size that it varies.
+_SCALINGS = {"rows": "rows", "permutations": "permutations", "conditional rows": "rows"}
+_TARGET_LEAD_OVER_KCI = 4
 _TARGET_SPEEDUPS = {3: 200, 30: 1000}
 _TARGET_BYTES = 2e9
 _TARGET_SLOPE = 1.15
@@ -20,18 +23,23 @@ _TARGET_SLOPE = 1.15
 def plot(stored: Stored) -> dict[str, Figure]:
     figure = Figure(figsize=(9.5, 3))
     bars, *lines = figure.subplots(1, 3, width_ratios=[1.2, 1, 1])
-    speed = _medians(stored, "speed").pivot_table("seconds", "method", "p", sort=False)
+    timed = pd.concat(_medians(stored, study) for study in ("speed", "conditional"))
+    speed = timed.pivot_table("seconds", "method", "p", sort=False)
     speed.rename(index=_NAMES, columns="p = {}".format).plot.barh(ax=bars, logx=True)
     bars.set(xlabel="Seconds per test", ylabel="")
     bars.invert_yaxis()
     plain = FuncFormatter(lambda value, _: f"{value:,g}")
     bars.xaxis.set_major_formatter(plain)
-    for axes, (study, label) in zip(lines, _AXES.items(), strict=True):
-        medians = _medians(stored, study).sort_values(study)
-        size, seconds = medians[study], medians["seconds"]
-        axes.loglog(size, seconds, "o-", label=f"vN(C), p = {stored.config.scaling_dimension}")
-        axes.loglog(size, size * seconds.iloc[-1] / size.iloc[-1], ":", c="grey", label="linear")
-        axes.set(xlabel=label, ylabel="Seconds per test", xticks=size)
+    scalings = pd.concat(_medians(stored, study).assign(varied=v) for study, v in _SCALINGS.items())
+    for axes, (size, label) in zip(lines, _AXES.items(), strict=True):
+        medians = scalings[scalings["varied"] == size].sort_values(size, kind="stable")
+        for method, own in medians.groupby("method", sort=False):
+            axes.loglog(own[size], own["seconds"], "o-", label=_NAMES[method])
+            linear = own[size] * own["seconds"].iloc[-1] / own[size].iloc[-1]
+            (guide,) = axes.loglog(own[size], linear, ":", color="grey")
+        guide.set_label("linear")
+        ylabel = f"Seconds per test at p = {stored.config.scaling_dimension}"
+        axes.set(xlabel=label, ylabel=ylabel, xticks=medians[size].unique())
         for axis in axes.xaxis, axes.yaxis:
             axis.set(major_formatter=plain, minor_formatter=NullFormatter())
         axes.legend()
@@ -57,16 +65,17 @@ def report(stored: Stored) -> Section:
         ),
     )
     scaling = markdown_table(
-        [*_AXES.values(), "Time per test", "Compilation", "Peak memory"],
+        ["Method", *_AXES.values(), "Time per test", "Compilation", "Peak memory"],
         (
             [
+                _NAMES[row.method],
                 f"{row.rows:,}",
                 f"{row.permutations:,}",
                 _duration(row.seconds),
                 _duration(row.compile_seconds),
                 f"{row.peak_bytes / 1e9:.2f} GB",
             ]
-            for study in _AXES
+            for study in _SCALINGS
             for row in _medians(stored, study).itertuples()
         ),
     )
@@ -75,10 +84,38 @@ def report(stored: Stored) -> Section:
         f"{config.permutations} permutations, input checks included: the median of "
         f"{config.repeats} calls after the first. Eq. 9 is jitted and extrapolated from one matrix "
         "to two for each split, with nothing charged for its divergences; ratios are to the faster "
-        f"of its two forms.\n\n{times}\n\nThe default variant at p = {config.scaling_dimension}. "
-        f"Memory is the peak resident size of the whole process.\n\n{scaling}"
+        f"of its two forms.\n\n{times}\n\n`{OURS}` on the same data, beside causal-learn's tests, "
+        f"which draw no permutations.\n\n{_peer_times(stored)}\n\nScaling at p = "
+        f"{config.scaling_dimension}. Memory is the peak resident size of the whole process."
+        f"\n\n{scaling}"
     )
-    return Section(_speed_claims(stored, speed) + _scaling_claims(stored), text)
+    claims = _speed_claims(stored, speed) + _peer_claims(stored) + _scaling_claims(stored)
+    return Section(claims, text)
+
+
+def _peer_times(stored: Stored) -> str:
+    return markdown_table(
+        ["p", "Method", "Time per test", "Extra time in the first call"],
+        (
+            [row.p, _NAMES[row.method], _duration(row.seconds), _duration(row.compile_seconds)]
+            for row in _medians(stored, "conditional").itertuples()
+        ),
+    )
+
+
+def _peer_claims(stored: Stored) -> list[Claim]:
+    seconds = _medians(stored, "conditional").query("p == 30").set_index("method")["seconds"]
+    if "kci" not in seconds or (stored.config.rows, stored.config.permutations) != (500, 500):
+        return []
+    ratio = seconds["kci"] / seconds[OURS]
+    return [
+        Claim(
+            f"Our target: `{OURS}` {_TARGET_LEAD_OVER_KCI} times faster than KCI, at p = 30",
+            f"{ratio:.1f} times ({_duration(seconds[OURS])})",
+            "met" if ratio >= _TARGET_LEAD_OVER_KCI else "missed",
+            "Both were timed in one process.",
+        )
+    ]
 
 
 def _speed_claims(stored: Stored, speed: pd.DataFrame) -> list[Claim]:
@@ -106,13 +143,13 @@ def _scaling_claims(stored: Stored) -> list[Claim]:
         )
         for row in _medians(stored, "rows").query("rows == 50_000 and p == 30").itertuples()
     ]
-    for study in _AXES:
+    for study, size in _SCALINGS.items():
         medians = _medians(stored, study)
         if len(medians) > 2:
-            slope = np.polyfit(np.log(medians[study]), np.log(medians["seconds"]), 1)[0]
+            slope = np.polyfit(np.log(medians[size]), np.log(medians["seconds"]), 1)[0]
             claims.append(
                 Claim(
-                    f"Our target: time linear in {study}",
+                    f"Our target: time linear in {size}, for {_NAMES[medians['method'][0]]}",
                     f"log-log slope {slope:.2f}",
                     "met" if slope <= _TARGET_SLOPE else "missed",
                     f"Linear is 1; we allow {_TARGET_SLOPE}.",

@@ -1,0 +1,31 @@
+"""causal-learn's tests of "y is independent of the sample, given x", at their defaults."""
+
+import importlib.util
+from collections.abc import Iterable
+
+import numpy as np
+
+METHODS = ["rcit", "kci"]
+ADVICE = "RCIT and KCI need causal-learn: pip install 'cdd-jax[peers]', or '.[peers]' in a clone."
+
+
+def available(methods: Iterable[str]) -> list[str]:
+    """Returns the methods, without these two if causal-learn is missing, which it then says."""
+    methods = list(methods)
+    if importlib.util.find_spec("causallearn") or not set(methods) & set(METHODS):
+        return methods
+    print(f"{ADVICE} This run leaves them out.")
+    return [method for method in methods if method not in METHODS]
+
+
+def pvalue(
+    method: str, seed: int, x1: np.ndarray, y1: np.ndarray, x2: np.ndarray, y2: np.ndarray
+) -> float:
+    from causallearn.utils.cit import CIT
+
+    second = np.arange(len(x1) + len(x2)) >= len(x1)
+    table = np.column_stack([second, np.concatenate([y1, y2]), np.vstack([x1, x2])])
+    # RCIT draws from NumPy's global generator, and sets its kernel widths on the first 500 rows.
+    np.random.seed(seed)  # noqa: NPY002
+    shuffled = np.random.default_rng(seed).permutation(table)
+    return float(CIT(shuffled, method)(0, 1, range(2, table.shape[1])))
