@@ -24,7 +24,8 @@ def pvalue(
     from causallearn.utils.cit import CIT
 
     second = np.arange(len(x1) + len(x2)) >= len(x1)
-    table = np.column_stack([second, np.concatenate([y1, y2]), np.vstack([x1, x2])])
+    # The tests treat their two variables differently, and had more power with y first.
+    table = np.column_stack([np.concatenate([y1, y2]), second, np.vstack([x1, x2])])
     # RCIT draws from NumPy's global generator, and sets its kernel widths on the first 500 rows.
     np.random.seed(seed)  # noqa: NPY002
     shuffled = np.random.default_rng(seed).permutation(table)

@@ -131,7 +131,7 @@ def _losses(changes: pd.DataFrame, nulls: pd.DataFrame, level: float) -> str:
     )
     return (
         "Every case in which a peer's interval lies above ours. The last column is that peer's "
-        f"mean over the nulls with the same x: well above {level:g}, it discounts the win.\n\n{body}"
+        f"mean over the nulls with the same x: far above {level:g}, it voids the win.\n\n{body}"
     )
 
 
