@@ -38,6 +38,10 @@ def test_table_1_verdicts_follow_the_rows(configure, reading, share, verdict):
     rows["pvalue"] = np.where(rows["run"] < (100 * share * rows["paper"]).round(), 0.01, 0.5)
     section = table1.report(Stored(config, rows, {}))
     assert section.claims[0].verdict == verdict
+    ours = [
+        claim.verdict for claim in section.claims if "conditional_test` matches" in claim.stated
+    ]
+    assert ours == ([] if reading == "narrow" else ["met" if share == 1 else "missed"])
     for table in section.tables.values():
         assert ("fitted to the printed table" in table) == (reading == "narrow")
         assert "(0.67)" in table
@@ -50,9 +54,12 @@ def test_benchmark_verdicts_follow_the_rows(configure, power, verdict):
     for cell in benchmark.cells(config):
         seconds = (cell["rows"] * cell["permutations"] / 250_000) ** power
         sizes = {"compile_seconds": 1, "peak_bytes": 1.5e9 * power}
-        rows.append({**cell, **sizes, "method": "vn_correntropy", "seconds": seconds})
+        method = "conditional_test" if "conditional" in cell["study"] else "vn_correntropy"
+        rows.append({**cell, **sizes, "method": method, "seconds": seconds})
+        if cell["study"] == "conditional":
+            rows.append({**rows[-1], "method": "kci", "seconds": 5 / power})
         if cell["study"] == "speed":
             rows.append({**rows[-1], "method": "eq9_broadcast", "seconds": 5000})
             rows.append({**rows[-1], "method": "eq9_by_column", "seconds": 1500 / power**4})
     claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert [claim.verdict for claim in claims] == [verdict] * 5
+    assert [claim.verdict for claim in claims] == [verdict] * 7
