@@ -58,11 +58,11 @@ def split_kls(z: np.ndarray, splits: np.ndarray) -> np.ndarray:
     """
     gaps = distance.squareform(distance.pdist(z))
     np.fill_diagonal(gaps, np.inf)
-    neighbours = np.argsort(gaps, axis=1)[:, :-1]
+    neighbours = _nearest_first(gaps)[:, :-1]
     labels = np.ascontiguousarray(splits.T)
     runs = _opening_runs(labels, neighbours)
     radii = np.take_along_axis(gaps, neighbours[:, : runs.max() + 2], axis=1)
-    if (np.diff(radii, prepend=0) == 0).any():
+    if (np.diff(radii, prepend=0) <= 0).any():
         return np.array([_symmetric_kl(z[split], z[~split]) for split in splits])
 
     lengths = np.arange(1, radii.shape[1])
@@ -78,6 +78,18 @@ def split_kls(z: np.ndarray, splits: np.ndarray) -> np.ndarray:
 
 def _symmetric_kl(a: np.ndarray, b: np.ndarray) -> float:
     return (kl(a, b) + kl(b, a)) / 2
+
+
+def _nearest_first(gaps: np.ndarray) -> np.ndarray:
+    """An argsort of each row, several times faster: each index rides in its distance's last bits.
+
+    Distances that differ in those bits only may swap, and are then treated as a tie.
+    """
+    index_bits = 2 ** len(gaps).bit_length() - 1
+    keys = gaps.view(np.int64) & ~index_bits
+    keys |= np.arange(len(gaps))[None]
+    keys.sort(axis=1)
+    return np.bitwise_and(keys, index_bits, out=keys)
 
 
 def _opening_runs(labels: np.ndarray, neighbours: np.ndarray) -> np.ndarray:

@@ -3,8 +3,10 @@
 import functools
 import itertools
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, Self
 
+import jax
 from pydantic import model_validator
 
 import cdd_jax
@@ -69,12 +71,18 @@ def cells(config: Config) -> list[Labels]:
 
 def run(config: Config, cell: Cell) -> Output:
     reading, draws = config.data[cell["reading"]], cell.without("method")
-    return Output(
-        [
-            replicate(reading, draws, index, cell["method"], config.rows, config.permutations)
-            for index in range(config.runs)
-        ]
-    )
+    x64 = jax.config.values["jax_enable_x64"]
+
+    def test(index: int) -> dict[str, float]:
+        # The precision is a setting of each thread.
+        with jax.enable_x64(x64):
+            return replicate(
+                reading, draws, index, cell["method"], config.rows, config.permutations
+            )
+
+    # One test is too small to keep two cores busy.
+    with ThreadPoolExecutor(2) as pool:
+        return Output(list(pool.map(test, range(config.runs))))
 
 
 def replicate(
