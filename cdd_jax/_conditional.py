@@ -15,6 +15,7 @@ from cdd_jax._inputs import AnyArray, Pool, Table, check_finite, conditional_poo
 from cdd_jax._matrices import standardized
 from cdd_jax._numerics import map_batches
 from cdd_jax._options import Target, check_count, check_key
+from cdd_jax._outliers import clipped, compressed
 from cdd_jax._permutation import pvalue
 from cdd_jax._probes import Changes, Probes
 
@@ -27,8 +28,6 @@ POOR_OVERLAP = 0.2
 _DISCOUNT = 0.98
 _SHORTEST = 0.85
 _LABELS_PER_BATCH = 2**25
-# In units of the range between a column's first and last deciles.
-_OUTLIER_DISTANCE = 10
 
 
 @jax.tree_util.register_dataclass
@@ -136,8 +135,8 @@ def _test(
     key: Array, pool: Pool, given: Array | None, target: Target, permutations: int, batch_size: int
 ) -> ConditionalResult:
     rows, continuous = len(pool.rows), target == "continuous"
-    table = _without_outliers(jnp.asarray(pool.rows))
-    x, y = table[:, : -pool.targets], standardized(table[:, -pool.targets :]).T
+    x, y = jnp.split(pool.rows, [pool.rows.shape[1] - pool.targets], axis=1)
+    x, y = compressed(x), standardized(clipped(y)).T
     second = (jnp.arange(rows) >= pool.sizes[0]).astype(x.dtype)
     # With known propensities nothing is fitted to the labels, which makes the test exact.
     group = unit(second) if given is None else jnp.zeros_like(second)
@@ -149,7 +148,8 @@ def _test(
     propensities = fit_propensities(basis, second) if given is None else given
     residuals = unit(basis.residuals(basis.residuals(y)))
     variances = label_variances(propensities)
-    probes = Probes.of(candidates, residuals[distinct], variances, spread=continuous)
+    unexplained = unit(basis.residuals(group[None]))
+    probes = Probes.of(candidates, residuals[distinct], unexplained, variances, spread=continuous)
     balanced = balancer(basis, propensities)
     free_share = 1 - basis.size.astype(x.dtype) / rows
 
@@ -192,13 +192,6 @@ def _strongest(evidence: Changes) -> Array:
     return jnp.max(
         jnp.stack([evidence.mean, evidence.spread, evidence.shape, evidence.dependence]), 0
     )
-
-
-def _without_outliers(table: Array) -> Array:
-    """Pulls in wild values, which would leave the rest of their column looking constant."""
-    low, high = jnp.quantile(table, jnp.array([0.1, 0.9], table.dtype), axis=0, keepdims=True)
-    margin = jnp.where(high > low, _OUTLIER_DISTANCE * (high - low), jnp.inf)
-    return jnp.clip(table, low - margin, high + margin)
 
 
 def _check_size(pool: Pool, target: Target) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from jax import Array, lax
 
 from cdd_jax._adjustment import normal_scores
-from cdd_jax._dictionary import LINEAR, SQUARE, Dictionary
+from cdd_jax._dictionary import LINEAR, SQUARE, Dictionary, unit
 from cdd_jax._numerics import einsum
 
 # How the level is shared out. Simple changes are the likeliest, so they get the most.
@@ -30,6 +30,8 @@ _SHARES = {
 }
 # In s.d.: no single row may carry a probe.
 _CLIP = 4.0
+# A z score at which the test rejects whatever the other probes find.
+_UNMISTAKABLE = 6.0
 _NOTHING = 1e-12
 
 
@@ -59,23 +61,32 @@ class Probes(NamedTuple):
     Attributes:
         candidates: functions of x.
         residuals: (q, n) y less its fitted mean, at s.d. 1.
-        scores: (q, n) their normal scores; None for classes, which have no spread of their own.
+        scatter: (q, n) the same, less any unmistakable offset between the samples.
+        scores: (q, n) its normal scores; None for classes, which have no spread of their own.
         weights: (n,) each row's share of the variance of a contrast.
     """
 
     candidates: Dictionary
     residuals: Array
+    scatter: Array
     scores: Array | None
     weights: Array
 
     @classmethod
-    def of(cls, candidates: Dictionary, residuals: Array, variances: Array, spread: bool) -> Self:
+    def of(
+        cls, candidates: Dictionary, residuals: Array, group: Array, variances: Array, spread: bool
+    ) -> Self:
+        """`group` is the (1, n) label less its own fit, at s.d. 1."""
         weights = variances / variances.sum()
         # Centred like this, the functions do not mistake a plain offset for a dependence on x.
         functions = _centred(jnp.clip(candidates.functions, -_CLIP, _CLIP), weights)
-        scores = normal_scores(residuals) if spread else None
-        clipped = jnp.clip(residuals, -_CLIP, _CLIP)
-        return cls(candidates._replace(functions=functions), clipped, scores, weights)
+        # A large offset would show as every other kind of change too.
+        offsets = jnp.mean(residuals * group, axis=1, keepdims=True)
+        offsets = jnp.where(offsets**2 * len(weights) > _UNMISTAKABLE**2, offsets, 0)
+        scatter = unit(residuals - offsets * group)
+        scores = normal_scores(scatter) if spread else None
+        residuals, scatter = (jnp.clip(values, -_CLIP, _CLIP) for values in (residuals, scatter))
+        return cls(candidates._replace(functions=functions), residuals, scatter, scores, weights)
 
     def evidence(self, contrasts: Array) -> Changes:
         """Returns the evidence in each of (b, n) unit contrasts, with `columns` for each function.
@@ -88,7 +99,7 @@ class Probes(NamedTuple):
         kinds += [(families < 0, "interaction")]
         shares = sum(members * _SHARES[kind] / max(members.sum(), 1) for members, kind in kinds)
 
-        local = _evidence(self._largest(contrasts, self.residuals, functions), shares)
+        local = _evidence(self._largest(contrasts, self.scatter, functions), shares)
         dependence = jnp.maximum(
             _evidence(self._combined(contrasts, slopes), _SHARES["all slopes"]),
             _evidence(self._combined(contrasts, squares), _SHARES["all curvatures"]),
@@ -137,7 +148,7 @@ class Probes(NamedTuple):
             root = jnp.cbrt(jnp.sum(self._z(contrasts, residual, functions) ** 2, axis=1) / mean)
             return (root - 1 + variance) / jnp.sqrt(variance)
 
-        return jnp.maximum(lax.map(of_residual, self.residuals).max(axis=0), 0)
+        return jnp.maximum(lax.map(of_residual, self.scatter).max(axis=0), 0)
 
 
 def _centred(functions: Array, weights: Array) -> Array:

@@ -114,6 +114,17 @@ def test_the_result_names_the_change(kind):
     assert getattr(result.pvalues, kind) == result.pvalue
 
 
+@pytest.mark.parametrize("offset", [2, 10])
+def test_a_large_offset_is_not_also_taken_for_other_changes(offset):
+    others = []
+    for seed in range(30):
+        x1, y1, x2, y2 = two_samples(seed)
+        found = run(x1, y1, x2, y2 + offset, seed=seed).pvalues
+        assert found.mean == pytest.approx(0.01)
+        others.append(min(found.spread, found.shape, found.dependence))
+    assert_level_holds(np.array(others))
+
+
 def test_the_result_names_the_column():
     result = run(*changed("dependence"))
     assert result.evidence.columns.argmax() == 1
@@ -171,6 +182,24 @@ def test_constant_duplicated_and_outlying_columns_are_ordinary():
     result = run(x1, y1, x2, y2 + 0.7)
     assert result.pvalue == pytest.approx(0.01)
     assert all(np.isfinite(values).all() for values in jax.tree.leaves(result))
+
+
+def test_far_out_values_of_x_are_still_conditioned_on():
+    found = []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        x1, x2 = normal(rng), normal(rng)
+        x1[:35, 0], x2[:35, 0] = rng.uniform(50, 100, 35), rng.uniform(100, 200, 35)
+        y1, y2 = (0.05 * x[:, 0] + x[:, 1] + noise(rng) for x in (x1, x2))
+        found.append(run(x1, y1, x2, y2, seed=seed).pvalue)
+    assert_level_holds(np.array(found))
+
+
+def test_an_outlier_does_not_hide_a_change_in_a_y_of_mostly_zeros():
+    rng = np.random.default_rng(0)
+    y1, y2 = (rng.random((2, ROWS)) < 0.08) * rng.gamma(2, size=(2, ROWS))
+    y2[0] = 1e9
+    assert run(normal(rng), y1, normal(rng), 8 * y2).pvalue == pytest.approx(0.01)
 
 
 def test_a_new_class_is_a_change_and_names_are_not():
