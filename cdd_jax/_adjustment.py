@@ -90,15 +90,16 @@ def _signal_to_noise(basis: Basis, second: Array) -> Array:
     free_rows = (len(second) - basis.size).astype(second.dtype)
     noise = jnp.sum(basis.residuals(second[None]) ** 2) / free_rows + 1e-6
     squares = (einsum("kn,n->k", basis.vectors, second - second.mean()) ** 2) / noise
+    # A squared t statistic averages 1 by chance; more once the basis was chosen to make it large.
+    # Tripling what is left errs towards the unshrunk fit wherever there is a real shift.
     typical = jnp.minimum(squares, THRESHOLD).sum() / basis.size.astype(second.dtype) - 1.4
     return jnp.maximum(3 * jnp.maximum(typical, squares - 1.5 * THRESHOLD), 0.05)
 
 
 def label_variances(propensities: Array) -> Array:
     """Returns the variance of each row's label, kept from zero so that it can weight a fit."""
-    return propensities * (1 - propensities) + 1e-3 * propensities.mean() * (
-        1 - propensities.mean()
-    )
+    share = propensities.mean()
+    return propensities * (1 - propensities) + 1e-3 * share * (1 - share)
 
 
 def balancer(basis: Basis, propensities: Array) -> Callable[[Array], Array]:

@@ -24,7 +24,7 @@ MAX_OUTPUTS = 32
 MAX_ROWS = 1_000_000
 MAX_VALUES = 20_000_000
 POOR_OVERLAP = 0.2
-# The redraws repeat neither fit. This margin for their errors costs a seventh of the level.
+# The redraws repeat neither fit. This leaves a margin for their errors.
 _DISCOUNT = 0.98
 _SHORTEST = 0.85
 _LABELS_PER_BATCH = 2**25

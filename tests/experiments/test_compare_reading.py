@@ -253,3 +253,9 @@ def test_a_suggested_argument_can_be_pasted(configure):
     (argument,) = shlex.split(override("ignore", names))
     job, _ = configure("experiment=compare", argument)
     assert list(map(folded, job.experiment.ignore)) == list(map(folded, names))
+
+
+def test_a_target_may_go_from_all_one_class_to_all_another():
+    samples = read(FLATS.assign(price="no"), FLATS.assign(price="yes"))
+    assert samples.description.targets[0].categories == ["no", "yes"]
+    assert ("one sample", ["no", "yes"]) in [note[:2] for note in notes(samples)]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import cdd_jax
 from cdd_experiments import compare
@@ -69,10 +70,10 @@ def test_a_pvalue_at_the_level_rejects_despite_float32(stored):
     assert said(stored(changes(mean=0.05))).startswith("Changed")
 
 
-@pytest.mark.parametrize(("offset", "words"), [(0.5, "higher"), (-0.5, "lower")])
+@pytest.mark.parametrize(("offset", "words"), [(0.5, "higher"), (-3, "lower")])
 def test_the_mean_has_a_direction_and_a_size(stored, offset, words):
-    text = said(stored(changes(mean=0.001), [NOISE + offset * SECOND]))
-    assert f"- Mean: 'y' is {words} in 'b.csv', by about 0.5 s.d." in text
+    text = said(stored(changes(mean=0.001), [stats.zscore(NOISE + offset * NOISE.std() * SECOND)]))
+    assert f"- Mean: 'y' is {words} in 'b.csv', by about {abs(offset)} s.d." in text
     assert "the smallest that 999 permutations can give" in text
     assert "Spread" not in text
 
@@ -90,12 +91,14 @@ def test_a_changed_covariance_names_both_targets(stored):
     assert "the covariance of 'u' and 'v' is lower in 'b.csv'" in text
 
 
-def test_the_class_that_gained_is_named_and_drawn(stored):
+def test_the_class_that_moved_most_is_named_and_drawn(stored):
     residuals = [NOISE - SECOND, NOISE + 0.6 * SECOND, NOISE + 0.4 * SECOND]
     run = stored(changes(mean=0.01), residuals, {"y": ["cat", "dog", "猫"]})
-    assert "'y' is more often 'dog' in 'b.csv'" in said(run)
+    assert "'y' is less often 'cat' in 'b.csv'" in said(run)
     ticks = compare.plot(run)["compare"].axes[1].get_xticklabels()
     assert [tick.get_text() for tick in ticks] == ["cat", "dog", "class 3"]
+    two = stored(changes(mean=0.01), [-NOISE - SECOND, NOISE + SECOND], {"y": ["cat", "dog"]})
+    assert "'y' is more often 'dog' in 'b.csv'" in said(two)
 
 
 @pytest.mark.parametrize(

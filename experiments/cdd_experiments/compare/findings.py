@@ -91,5 +91,5 @@ class Findings(Settings):
 
     @property
     def largest_shift(self) -> Shift:
-        """For classes, the one that gained most."""
-        return max(self.shifts, key=lambda s: abs(s.size) if s.category is None else s.size)
+        """Of two classes, which move by as much, it is the one that gained."""
+        return max(self.shifts, key=lambda shift: (round(abs(shift.size), 3), shift.size))

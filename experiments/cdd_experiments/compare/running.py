@@ -75,7 +75,11 @@ def summarise(samples: Samples, result: cdd_jax.ConditionalResult) -> Output:
     # Plain group means would understate a change, since one fit to both absorbs part of it.
     contrast: np.ndarray = second - np.asarray(result.propensities, np.float64)
     contrast -= contrast.mean()
-    sizes = contrast @ residuals.clip(-_CLIP, _CLIP) / max(contrast @ contrast, 1)
+    clipped = residuals.clip(-_CLIP, _CLIP)
+    sizes = contrast @ clipped / max(contrast @ contrast, 1)
+    if not data.categorical:
+        # The residuals' own s.d. includes the change.
+        sizes /= np.maximum((clipped - np.outer(contrast, sizes)).std(axis=0), 0.01)
     outputs = [(target.name, label) for target in data.targets for label in target.outputs]
     findings = Findings(
         data=data,

@@ -71,7 +71,8 @@ def comparability(column: pd.Series, sides: np.ndarray, roles: Roles) -> list[No
                 f"{roles.column(key)} has {quoted(spellings[folded(value)])} in one sample and "
                 f"{quoted(value)} in the other; spell them alike."
             )
-    if not first & second:
+    # A target that went from all one class to all another has plainly changed.
+    if not first & second and not (key in roles.targets and len(first | second) == 2):
         examples = " against ".join(quoted(str(part.iloc[0])) for part in parts)
         raise UsageError(
             f"{roles.column(key)} has no value that both samples share ({examples}), "

@@ -77,7 +77,8 @@ def _change(kind: str, findings: Findings, level: float, quote: Quote) -> str:
     if kind == "mean":
         shift = findings.largest_shift
         if shift.category is not None:
-            label = f"{quote(shift.target)} is more often {quote(shift.category)}"
+            often = "more often" if shift.size > 0 else "less often"
+            label = f"{quote(shift.target)} is {often} {quote(shift.category)}"
             return f"Class shares: {label} in {second}"
         return (
             f"Mean: {quote(shift.target)} is {'higher' if shift.size > 0 else 'lower'} in {second}"
