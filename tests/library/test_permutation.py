@@ -110,7 +110,7 @@ SINGULAR = {
 def test_singular_data_is_finite_and_holds_the_level(variant, name):
     def data(seed):
         if name == "p > n":
-            return two_samples(seed, (8, 10), columns=25)
+            return two_samples(seed, (8, 10), columns=19)
         x, y = SINGULAR[name](*two_samples(seed, (100, 2))[:2])
         return x[:40], y[:40], x[40:], y[40:]
 
