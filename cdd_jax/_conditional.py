@@ -25,7 +25,8 @@ MAX_ROWS = 1_000_000
 MAX_VALUES = 20_000_000
 POOR_OVERLAP = 0.2
 # The redraws repeat neither fit. This leaves a margin for their errors.
-_DISCOUNT = 0.98
+# It is wider for classes, whose probabilities a linear fit follows less well.
+_DISCOUNTS = {"continuous": 0.98, "categorical": 0.95}
 _SHORTEST = 0.85
 _LABELS_PER_BATCH = 2**25
 
@@ -162,7 +163,8 @@ def _test(
     contrast = balanced(second[None])
     if given is None:
         # Where x all but gives the label away, what is left is the fit's error: do not stretch it.
-        observed = _DISCOUNT * _unit_length(contrast, _SHORTEST * free_share * variances.sum())
+        least_square = _SHORTEST * free_share * variances.sum()
+        observed = _DISCOUNTS[target] * _unit_length(contrast, least_square)
     else:
         observed = _unit_length(contrast)
     found = jax.tree.map(lambda values: values[0], probes.evidence(observed))

@@ -22,8 +22,8 @@ def report(stored: Stored) -> Section:
     key = (
         f"Rejection rates at level {config.level:g}, with 95% Wilson intervals. Every method runs "
         f"at its defaults on the same samples, ours and Algorithm 1 with {config.permutations} "
-        f"draws from the null. `{OURS}` was developed on these generators, with other seeds; the "
-        "peers were not."
+        f"draws from the null. `{OURS}` was developed on these generators, and the peers "
+        "were not."
     )
     if set(config.methods) - set(table["method"]):
         key += f" {causal_learn.ADVICE} This run left them out."

@@ -63,7 +63,7 @@ def _chapter(run: RunFolder, base: Path) -> str:
     job, record = run.job(), run.record()
     section = job.module.report(run.load())
     link = Path(os.path.relpath(run.path, base)).as_posix()
-    machines = "; ".join(
+    machines = dict.fromkeys(
         f"{used['device']}, Python {used['versions']['python']}, JAX {used['versions']['jax']}"
         for used in record["environments"]
     )
@@ -72,8 +72,8 @@ def _chapter(run: RunFolder, base: Path) -> str:
         f"## {job.module.TITLE}",
         f"**{QUICK}**" if profile else "",
         f"`cdd experiment={job.name}{profile}` with [these settings]({link}/config.yaml): "
-        f"{sum(record['seconds'].values()):.0f} s in {job.dtype} ({machines}). "
-        f"[Rows]({link}/rows.csv).",
+        f"{sum(record['seconds'].values()):.0f} s over all cells, in {job.dtype} "
+        f"({'; '.join(machines)}). [Rows]({link}/rows.csv).",
         _claims(section),
         section.text.strip(),
         *(f"![{path.stem}]({link}/{path.name})" for path in sorted(run.path.glob("[!.]*.png"))),
