@@ -14,6 +14,8 @@ THRESHOLD = 9.0
 _FAMILY_THRESHOLD = 3.0
 _NEW_SHARE = 1e-4
 _EXHAUSTED = 1e-9
+_VALUES_IN_CACHE = 2**21
+_BLOCK = 8
 
 
 class Basis(NamedTuple):
@@ -29,9 +31,19 @@ class Basis(NamedTuple):
 
     def residuals(self, responses: Array) -> Array:
         """Returns what is left of (t, n) responses after least squares."""
-        return responses - einsum(
-            "tk,kn->tn", einsum("tn,kn->tk", responses, self.vectors), self.vectors
-        )
+        if self.vectors.size <= _VALUES_IN_CACHE:
+            return _projected_out(responses, self.vectors)
+
+        # A large basis is mostly unused rows, and reading them would take most of the time.
+        def remove_block(index: Array, rest: Array) -> Array:
+            block = lax.dynamic_slice_in_dim(self.vectors, index * _BLOCK, _BLOCK)
+            return _projected_out(rest, block)
+
+        return lax.fori_loop(0, (self.size + _BLOCK - 1) // _BLOCK, remove_block, responses)
+
+
+def _projected_out(responses: Array, vectors: Array) -> Array:
+    return responses - einsum("tk,kn->tn", einsum("tn,kn->tk", responses, vectors), vectors)
 
 
 class _Search(NamedTuple):

@@ -1,12 +1,14 @@
 """Tests share shapes wherever they can, since each new one compiles for seconds."""
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import special, stats
 
 import cdd_jax
+from cdd_jax._basis import Basis
 from helpers import two_samples
 
 ROWS = 500
@@ -269,3 +271,15 @@ def test_bad_input_is_named(key, change, message):
     arguments = dict(zip(["x1", "y1", "x2", "y2"], two_samples(), strict=True))
     with pytest.raises(ValueError, match=message):
         cdd_jax.conditional_test(key, **arguments | change)
+
+
+@pytest.mark.parametrize("size", [1, 16, 21])
+def test_a_basis_too_large_for_the_cache_gives_least_squares_residuals(size):
+    rng = np.random.default_rng(0)
+    functions, responses = rng.normal(size=(100_000, size)), rng.normal(size=(2, 100_000))
+    responses += functions.sum(axis=1)
+    vectors = np.zeros((21, 100_000), np.float32)
+    vectors[:size] = np.linalg.qr(functions)[0].T
+    found = Basis(jnp.asarray(vectors), jnp.array(size)).residuals(jnp.asarray(responses))
+    expected = responses - (functions @ np.linalg.lstsq(functions, responses.T)[0]).T
+    np.testing.assert_allclose(found, expected, atol=1e-3)
