@@ -6,6 +6,8 @@ from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import TITLES
 from cdd_experiments.table1.tables import power
 
+_PAPER = "paper (for conditional_test, its best method)"
+
 
 def plot(stored: Stored) -> dict[str, Figure]:
     config, rates = stored.config, power(stored)
@@ -18,7 +20,7 @@ def plot(stored: Stored) -> dict[str, Figure]:
         margins = (entries[["low", "high"]].T - entries["rate"]).abs()
         axes.axhline(config.level, color="grey", linewidth=0.6, label="level")
         axes.errorbar(pairs, entries["rate"], margins, fmt=".", label="ours, 95% interval")
-        axes.plot(pairs, entries["paper"], "x", markersize=4, label="paper")
+        axes.plot(pairs, entries["paper"], "x", markersize=4, label=_PAPER)
         axes.set(title=f"{TITLES[method]}, p = {p}, {reading}", ylim=(-0.05, 1.05))
         axes.tick_params("x", labelsize=7, rotation=90)
     figure.supxlabel("Models of the two samples")

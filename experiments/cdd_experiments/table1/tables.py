@@ -74,7 +74,8 @@ def _agreement(name: str, fitted: bool, entries: pd.DataFrame) -> list[Claim]:
 
 
 def _lead_over_kl(name: str, entries: pd.DataFrame) -> list[Claim]:
-    hard = entries.query("p == 30 and first != second").groupby("method")[["rate", "paper"]].mean()
+    hard = entries[entries["method"] != OURS].query("p == 30 and first != second")
+    hard = hard.groupby("method")[["rate", "paper"]].mean()
     ours = hard.index.intersection(["vn_correntropy", "logdet_correntropy"])
     if "conditional_kl" not in hard.index or ours.empty:
         return []
