@@ -1,7 +1,8 @@
 """The conditional divergence between every pair of tasks (section 5.1)."""
 
+import dataclasses
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import jax
 import jax.numpy as jnp
@@ -14,6 +15,9 @@ from cdd_jax._divergences import rows_and_width
 from cdd_jax._inputs import Table, conditional_pool
 from cdd_jax._matrices import sample_matrix
 from cdd_jax._options import Divergence, Matrix, Options, Scalar, Target, checked_options
+
+# Another length of padding costs as much to compile as this many rows cost to compute.
+_ROWS_WORTH_SAVING = 2**17
 
 
 def pairwise_divergence(
@@ -29,7 +33,8 @@ def pairwise_divergence(
     """Returns the symmetric conditional divergence (Eq. 11) between every two tasks.
 
     The scaling, the width and the classes come from the rows of all tasks together, so that the
-    entries can be compared. Tasks of any sizes take one compilation.
+    entries can be compared. Tasks of any sizes take two compilations, and a very long task does
+    not slow the others. A task may have constant columns, or fewer rows than columns.
 
     Args:
         tasks: T pairs (x, y) with the same columns. The other arguments are those of
@@ -56,24 +61,52 @@ def pairwise_divergence(
         raise ValueError("tasks is empty; pass tasks as [(x, y), (x, y), ...].")
     pool = conditional_pool(xs, ys, target, options.invariance)
     sizes = np.array(pool.sizes, np.int32)
-    return _pairwise(pool.rows, pool.columns, sizes, options, max(pool.sizes), pool.targets)
+    groups = _by_length(pool.sizes)
+    # Compiled apart, each half serves every choice of the options that only the other reads.
+    matrices = _task_matrices(
+        pool.rows, pool.columns, sizes, groups, dataclasses.replace(options, divergence="logdet")
+    )
+    return _all_pairs(matrices, options.ridge, options.divergence, pool.targets)
 
 
-@functools.partial(jax.jit, static_argnames=("longest", "targets"))
-def _pairwise(
-    rows: Array, columns: Array, sizes: Array, options: Options, longest: int, targets: int
+def _by_length(sizes: Sequence[int]) -> dict[int, np.ndarray]:
+    """Returns a few lengths to pad to, each with the indices of its tasks."""
+    descending = np.sort(sizes)[::-1]
+    lengths = [int(descending[0])]
+    for position, size in enumerate(descending.tolist()):
+        saved = (lengths[-1] - size) * (len(sizes) - position)
+        if 4 * size <= lengths[-1] and saved >= _ROWS_WORTH_SAVING:
+            lengths.append(size)
+    lengths.reverse()
+    chosen = np.searchsorted(lengths, sizes)
+    return {length: np.flatnonzero(chosen == index) for index, length in enumerate(lengths)}
+
+
+@jax.jit
+def _task_matrices(
+    rows: Array, columns: Array, sizes: Array, groups: dict[int, Array], options: Options
 ) -> Array:
     rows, width = rows_and_width(rows, columns, options)
-    positions = jnp.arange(longest, dtype=sizes.dtype)
+    starts = jnp.cumsum(sizes) - sizes
 
-    def task_matrix(bounds: tuple[Array, Array]) -> Array:
+    def task_matrix(positions: Array, task: Array) -> Array:
         # A short task is padded with its own rows, which keeps its anchors and its range.
-        start, size = bounds
-        return sample_matrix(rows[start + positions % size], width, present=positions < size)
+        padded = rows[starts[task] + positions % sizes[task]]
+        return sample_matrix(padded, width, present=positions < sizes[task])
 
-    matrices = lax.map(task_matrix, (jnp.cumsum(sizes) - sizes, sizes))
-    matrices, _ = regularized(matrices, options.ridge)
-    shifts, weights = integration_rule(matrices, options.divergence)
+    matrices = jnp.zeros((len(sizes), rows.shape[1], rows.shape[1]), rows.dtype)
+    for length, tasks in groups.items():
+        of_task = functools.partial(task_matrix, jnp.arange(length, dtype=sizes.dtype))
+        matrices = matrices.at[tasks].set(lax.map(of_task, tasks))
+    return matrices
+
+
+@functools.partial(jax.jit, static_argnames=("divergence", "targets"))
+def _all_pairs(
+    matrices: Array, ridge: Scalar | None, divergence: Divergence, targets: int
+) -> Array:
+    matrices, _ = regularized(matrices, ridge)
+    shifts, weights = integration_rule(matrices, divergence)
     fits = lax.map(lambda matrix: regressions(matrix, shifts, targets), matrices)
 
     def from_task(fit: Regressions) -> Array:
