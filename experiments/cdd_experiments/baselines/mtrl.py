@@ -12,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-Tasks = Sequence[tuple[np.ndarray, np.ndarray]]
+from cdd_experiments.baselines.moments import Moments, Tasks, products
+
+_MOST_STEPS = 5000
 
 
 class Fit(NamedTuple):
@@ -44,6 +46,35 @@ def fit(tasks: Tasks, ridge: float, coupling: float, rounds: int = 500) -> Fit:
             break
     intercepts = [y.mean() - x.mean(axis=0) @ w for (x, y), w in zip(tasks, weights, strict=True)]
     return Fit(weights, np.array(intercepts), covariance)
+
+
+def minimiser(moments: Moments, ridge: float, coupling: float, tolerance: float) -> np.ndarray:
+    """Returns the weights that minimise the objective, given the means of centred tasks.
+
+    At the best Omega the last term is (coupling / 2) times the squared nuclear norm of W, which
+    ADMM splits from the rest. The authors' alternation in `fit` crawls where Omega is singular, as
+    it is with more tasks than columns.
+    """
+    tasks, columns = moments.crosses.shape
+    curvature = np.einsum("tii->", moments.grams) / (tasks * columns) + ridge / 2
+    damping = np.sqrt(coupling * curvature)
+    inverses = moments.inverses(damping + ridge / 2)
+    weights, excess = np.zeros((2, tasks, columns))
+    for _ in range(_MOST_STEPS):
+        fitted = products(inverses, moments.crosses + damping * (weights - excess))
+        previous, weights = weights, _shrunk(fitted + excess, coupling / (2 * damping))
+        excess += fitted - weights
+        progress = np.sum((fitted - weights) ** 2 + (weights - previous) ** 2)
+        if curvature * progress < tolerance**2 * tasks:
+            break
+    return weights
+
+
+def _shrunk(matrix: np.ndarray, strength: float) -> np.ndarray:
+    """The proximal map of strength / 2 times the squared nuclear norm."""
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    cut = np.max(values.cumsum() / (1 / strength + np.arange(1, len(values) + 1)))
+    return left * np.maximum(values - cut, 0) @ right
 
 
 def cross_validate(
