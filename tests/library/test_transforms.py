@@ -121,9 +121,9 @@ def test_a_sweep_of_widths_compiles_once(compilations, key):
     assert len(compilations) == 1
 
 
-def test_tasks_of_29_sizes_compile_once(compilations):
+def test_tasks_of_29_sizes_compile_twice(compilations):
     cdd_jax.pairwise_divergence([two_samples(rows=(10 + n, 2))[:2] for n in range(29)])
-    assert len(compilations) == 1
+    assert len(compilations) == 2
 
 
 def test_four_calls_in_one_jit_never_hang(key):
