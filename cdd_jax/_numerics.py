@@ -46,7 +46,7 @@ def map_batches(function: Callable[[Array], Array], count: int, limit: int) -> A
     """
     size = even_size(count, limit)
     indices = jnp.minimum(jnp.arange(math.ceil(count / size) * size), count - 1)
-    return lax.map(function, indices.reshape(-1, size)).ravel()[:count]
+    return lax.collapse(lax.map(function, indices.reshape(-1, size)), 0, 2)[:count]
 
 
 def fold_rows(

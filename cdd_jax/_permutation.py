@@ -2,16 +2,18 @@
 
 import dataclasses
 import functools
+from collections.abc import Callable
+from typing import Any
 
 import jax
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from cdd_jax._bregman import pair_divergence
 from cdd_jax._cholesky import regularized
 from cdd_jax._divergences import rows_and_width
 from cdd_jax._features import Features, FourierFeatures, LinearFeatures
-from cdd_jax._inputs import Pool, Table, conditional_pool, marginal_pool
+from cdd_jax._inputs import AnyArray, Pool, Table, conditional_pool, marginal_pool
 from cdd_jax._lanczos import symmetric_von_neumann
 from cdd_jax._numerics import epsilon, map_batches
 from cdd_jax._options import (
@@ -24,7 +26,9 @@ from cdd_jax._options import (
     check_key,
     checked_options,
 )
+from cdd_jax._pvalues import combined_pvalue, pvalue
 from cdd_jax._splits import MAX_ROWS, draw_masks, split_matrices
+from cdd_jax._widths import Widths, checked_widths
 
 _MASK_ENTRIES_PER_BATCH = 2**27
 _MATRIX_ENTRIES_PER_BATCH = 2**22
@@ -37,16 +41,23 @@ _MAX_BATCH = 1024
 class PermutationResult:
     """The outcome of a permutation test. It is a pytree, and later releases may add fields.
 
+    With several widths, every field but `pvalue` gains a first axis that runs over them.
+
     Attributes:
         statistic: the divergence between the samples as given.
         pvalue: the share of splits, the given one included, whose divergence is at least as
-            large. NaN if any divergence is not finite.
+            large; with several widths, whose least p-value is at least as small. NaN if any
+            divergence is not finite.
         null_distribution: (permutations,) the divergence in each random split.
+        width: the kernel width that was used; None for covariances.
+        width_pvalue: the p-value of that width alone, not adjusted for trying the others.
     """
 
     statistic: Array
     pvalue: Array
     null_distribution: Array
+    width: Array | None
+    width_pvalue: Array
 
 
 def permutation_test(
@@ -58,7 +69,7 @@ def permutation_test(
     *,
     divergence: Divergence = "von_neumann",
     matrix: Matrix = "correntropy",
-    width: Scalar | None = None,
+    width: Widths = None,
     standardize: bool = True,
     ridge: Scalar | None = None,
     target: Target = "continuous",
@@ -72,7 +83,10 @@ def permutation_test(
 
     Args:
         key: a JAX random key. The arguments from `x1` to `target` are those of
-            `conditional_divergence`.
+            `conditional_divergence`, but `width` takes more.
+        width: one width, None for Silverman's, a sequence of widths (it may be traced), or
+            "ladder" for 1, 4, 16 and 64 times Silverman's, which is usually far more powerful
+            than None. Several widths share their splits and give one p-value, at the same level.
         permutations: the number of random splits. The smallest p-value is 1 / (permutations + 1).
         batch_size: the most splits to evaluate at once; None chooses. It bounds memory and does
             not change the splits.
@@ -88,9 +102,10 @@ def permutation_test(
         >>> print(f"{result.pvalue:.3f}")
         0.002
     """
-    options = checked_options(divergence, matrix, width, standardize, ridge)
+    unit, multiples = checked_widths(width)
+    options = checked_options(divergence, matrix, unit, standardize, ridge)
     pool = conditional_pool({"x1": x1, "x2": x2}, {"y1": y1, "y2": y2}, target, options.invariance)
-    return _checked_test(key, pool, options, permutations, batch_size)
+    return _checked_test(key, pool, options, multiples, permutations, batch_size)
 
 
 def marginal_test(
@@ -100,7 +115,7 @@ def marginal_test(
     *,
     divergence: Divergence = "von_neumann",
     matrix: Matrix = "correntropy",
-    width: Scalar | None = None,
+    width: Widths = None,
     standardize: bool = True,
     ridge: Scalar | None = None,
     permutations: int = 500,
@@ -111,9 +126,10 @@ def marginal_test(
     The level is exact. A shift that is common to all columns is not seen. The arguments are those
     of `permutation_test`.
     """
-    options = checked_options(divergence, matrix, width, standardize, ridge)
+    unit, multiples = checked_widths(width)
+    options = checked_options(divergence, matrix, unit, standardize, ridge)
     pool = marginal_pool({"x1": x1, "x2": x2}, options.invariance)
-    return _checked_test(key, pool, options, permutations, batch_size)
+    return _checked_test(key, pool, options, multiples, permutations, batch_size)
 
 
 def split_divergences(
@@ -139,16 +155,13 @@ def split_divergences(
     return map_batches(lambda batch: divergences(pairs[batch], noise[batch]), len(pairs), fitting)
 
 
-def pvalue(statistic: Array, null: Array) -> Array:
-    """Returns line 6 of Algorithm 1, counting values within rounding error as ties."""
-    tolerance = 1000 * epsilon(null) * jnp.maximum(jnp.abs(statistic), jnp.abs(jnp.median(null)))
-    count = jnp.sum(null >= statistic - tolerance).astype(null.dtype)
-    valid = jnp.isfinite(statistic) & jnp.isfinite(null).all()
-    return jnp.where(valid, (1 + count) / (1 + len(null)), jnp.nan)
-
-
 def _checked_test(
-    key: Array, pool: Pool, options: Options, permutations: int, batch_size: int | None
+    key: Array,
+    pool: Pool,
+    options: Options,
+    multiples: AnyArray | None,
+    permutations: int,
+    batch_size: int | None,
 ) -> PermutationResult:
     check_key(key)
     check_count("permutations", permutations)
@@ -159,12 +172,17 @@ def _checked_test(
         fitting = min(_MASK_ENTRIES_PER_BATCH // rows, _MATRIX_ENTRIES_PER_BATCH // columns**2)
         batch_size = min(max(fitting, 1), _MAX_BATCH)
     check_count("batch_size", batch_size)
-    return _test(key, pool, options, int(permutations), int(batch_size))
+    return _test(key, pool, options, multiples, int(permutations), int(batch_size))
 
 
 @functools.partial(jax.jit, static_argnames=("permutations", "batch_size"))
 def _test(
-    key: Array, pool: Pool, options: Options, permutations: int, batch_size: int
+    key: Array,
+    pool: Pool,
+    options: Options,
+    multiples: Array | None,
+    permutations: int,
+    batch_size: int,
 ) -> PermutationResult:
     # The smaller sample goes first, so that the order of unequal samples changes nothing.
     size = min(pool.sizes)
@@ -173,13 +191,28 @@ def _test(
     # the others. Where those dominate the statistic, the level depends on this.
     order = jax.random.permutation(jax.random.fold_in(key, 0), len(rows))
     rows, width = rows_and_width(rows[order], pool.columns, options)
-    features = LinearFeatures.of(rows) if width is None else FourierFeatures.of(rows, width)
+    if width is not None and multiples is not None:
+        width *= multiples.astype(rows.dtype)
+    several = width is not None and width.ndim == 1
+
+    def each_width(function: Callable[[Any], Any], argument: Any) -> Any:
+        # Under `vmap`, every width would pay for the frequencies that the narrowest needs.
+        return lax.map(function, argument) if several else function(argument)
+
+    features = (
+        LinearFeatures.of(rows)
+        if width is None
+        else each_width(functools.partial(FourierFeatures.of, rows), width)
+    )
 
     def evaluate(splits: Array) -> Array:
         masks = draw_masks(jax.vmap(jax.random.fold_in, (None, 0))(key, splits), len(rows), size)
         masks = jnp.where(splits[None] == 0, order[:, None] < size, masks)
-        return split_divergences(features, masks, size, pool.targets, options)
+        return each_width(
+            lambda one: split_divergences(one, masks, size, pool.targets, options), features
+        ).T
 
-    values = map_batches(evaluate, permutations + 1, batch_size)
-    statistic, null = values[0], values[1:]
-    return PermutationResult(statistic, pvalue(statistic, null), null)
+    values = map_batches(evaluate, permutations + 1, batch_size).T
+    statistic, null = values[..., 0], values[..., 1:]
+    combined, separate = combined_pvalue(values) if several else (pvalue(statistic, null),) * 2
+    return PermutationResult(statistic, combined, null, width, separate)
