@@ -1,13 +1,25 @@
 """The experiments by name, in the order of the report."""
 
-from cdd_experiments import benchmark, calibration, compare, fig2, fig3, table1, table1_search
+from cdd_experiments import (
+    benchmark,
+    calibration,
+    compare,
+    fig1,
+    fig2,
+    fig3,
+    fig5,
+    table1,
+    table1_search,
+)
 from cdd_experiments.experiment import Experiment, ReadsUserFiles
 
 EXPERIMENTS: dict[str, Experiment] = {
     "table1": table1,
     "table1_search": table1_search,
+    "fig1": fig1,
     "fig2": fig2,
     "fig3": fig3,
+    "fig5": fig5,
     "calibration": calibration,
     "benchmark": benchmark,
     "compare": compare,
