@@ -8,6 +8,8 @@ Equation numbers throughout refer to that paper.
 from cdd_jax._bregman import logdet_divergence, von_neumann_divergence
 from cdd_jax._conditional import ConditionalResult, conditional_test
 from cdd_jax._divergences import conditional_divergence, marginal_divergence
+from cdd_jax._drift.detector import DriftDetector
+from cdd_jax._drift.stream import DriftState
 from cdd_jax._matrices import correntropy_matrix, covariance_matrix, silverman_width
 from cdd_jax._permutation import PermutationResult, marginal_test, permutation_test
 from cdd_jax._probes import Changes
@@ -16,6 +18,8 @@ from cdd_jax._relatedness import pairwise_divergence
 __all__ = [
     "Changes",
     "ConditionalResult",
+    "DriftDetector",
+    "DriftState",
     "PermutationResult",
     "conditional_divergence",
     "conditional_test",

@@ -3,6 +3,8 @@
 import dataclasses
 import functools
 import warnings
+from collections.abc import Callable
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -131,14 +133,23 @@ def conditional_test(
     return result
 
 
-@functools.partial(jax.jit, static_argnames=("target", "permutations", "batch_size"))
-def _test(
-    key: Array, pool: Pool, given: Array | None, target: Target, permutations: int, batch_size: int
-) -> ConditionalResult:
-    rows, continuous = len(pool.rows), target == "continuous"
-    x, y = jnp.split(pool.rows, [pool.rows.shape[1] - pool.targets], axis=1)
-    x, y = compressed(x), standardized(clipped(y)).T
-    second = (jnp.arange(rows) >= pool.sizes[0]).astype(x.dtype)
+class Adjusted(NamedTuple):
+    """What is left to test once x is allowed for. The arrays are those of `ConditionalResult`."""
+
+    evidence: Changes
+    redrawn: Callable[[Array, Array], Array]
+    overlap: Array
+    propensities: Array
+    residuals: Array
+
+
+def adjusted(x: Array, y: Array, second: Array, given: Array | None, target: Target) -> Adjusted:
+    """Fits pooled rows, of which `second` marks one sample, with the propensities if `given`.
+
+    The result's `redrawn(key, indices)` returns those entries of the null distribution.
+    """
+    rows, continuous = len(x), target == "continuous"
+    x, y, second = compressed(x), standardized(clipped(y)).T, second.astype(x.dtype)
     # With known propensities nothing is fitted to the labels, which makes the test exact.
     group = unit(second) if given is None else jnp.zeros_like(second)
     # Of two classes, one says it all.
@@ -154,12 +165,11 @@ def _test(
     balanced = balancer(basis, propensities)
     free_share = 1 - basis.size.astype(x.dtype) / rows
 
-    def redrawn(indices: Array) -> Array:
+    def redrawn(key: Array, indices: Array) -> Array:
         keys = jax.vmap(jax.random.fold_in, (None, 0))(key, indices)
         uniforms = jax.vmap(lambda key: jax.random.uniform(key, (rows,), jnp.float32))(keys)
-        return _strongest(probes.evidence(_unit_length(balanced(uniforms < propensities[None]))))
+        return strongest(probes.evidence(_unit_length(balanced(uniforms < propensities[None]))))
 
-    null = map_batches(redrawn, permutations, batch_size)
     contrast = balanced(second[None])
     if given is None:
         # Where x all but gives the label away, what is left is the fit's error: do not stretch it.
@@ -170,19 +180,31 @@ def _test(
     found = jax.tree.map(lambda values: values[0], probes.evidence(observed))
     columns = jnp.full(x.shape[1], -jnp.inf, x.dtype).at[candidates.parents]
     found = dataclasses.replace(found, columns=columns.max(found.columns[:, None]))
+    overlap = jnp.minimum(jnp.mean(contrast**2) / free_share / second.var(), 1)
+    return Adjusted(found, redrawn, overlap, propensities, residuals.T)
+
+
+@functools.partial(jax.jit, static_argnames=("target", "permutations", "batch_size"))
+def _test(
+    key: Array, pool: Pool, given: Array | None, target: Target, permutations: int, batch_size: int
+) -> ConditionalResult:
+    x, y = jnp.split(pool.rows, [pool.rows.shape[1] - pool.targets], axis=1)
+    fit = adjusted(x, y, jnp.arange(len(x)) >= pool.sizes[0], given, target)
+    null = map_batches(functools.partial(fit.redrawn, key), permutations, batch_size)
     result = ConditionalResult(
-        statistic=_strongest(found),
-        pvalue=pvalue(_strongest(found), null),
+        statistic=strongest(fit.evidence),
+        pvalue=pvalue(strongest(fit.evidence), null),
         null_distribution=null,
-        evidence=found,
+        evidence=fit.evidence,
         pvalues=jax.tree.map(
-            jnp.vectorize(lambda e: pvalue(jnp.maximum(e, null.min()), null)), found
+            jnp.vectorize(lambda e: pvalue(jnp.maximum(e, null.min()), null)), fit.evidence
         ),
-        overlap=jnp.minimum(jnp.mean(contrast**2) / free_share / second.var(), 1),
-        propensities=propensities,
-        residuals=residuals.T,
+        overlap=fit.overlap,
+        propensities=fit.propensities,
+        residuals=fit.residuals,
     )
-    valid = jnp.isfinite(pool.rows).all() & jnp.all((propensities >= 0) & (propensities <= 1))
+    chances = (fit.propensities >= 0) & (fit.propensities <= 1)
+    valid = jnp.isfinite(pool.rows).all() & chances.all()
     return jax.tree.map(lambda values: jnp.where(valid, values, jnp.nan), result)
 
 
@@ -190,7 +212,7 @@ def _unit_length(contrasts: Array, least_square: Array | float = 1e-6) -> Array:
     return contrasts / jnp.sqrt(jnp.maximum(jnp.sum(contrasts**2, 1, keepdims=True), least_square))
 
 
-def _strongest(evidence: Changes) -> Array:
+def strongest(evidence: Changes) -> Array:
     return jnp.max(
         jnp.stack([evidence.mean, evidence.spread, evidence.shape, evidence.dependence]), 0
     )

@@ -28,8 +28,16 @@ def one_hot(named: Mapping[str, Any]) -> tuple[list[Any], Array | int]:
 
 
 def _encode(named: Mapping[str, np.ndarray], column: int) -> np.ndarray:
+    classes, codes = class_numbers(named, column)
+    return np.equal.outer(codes, np.arange(len(classes)))
+
+
+def class_numbers(
+    named: Mapping[str, np.ndarray], column: int, known: tuple[Any, ...] = ()
+) -> tuple[tuple[Any, ...], list[int]]:
+    """Returns the classes, those already `known` first, and the number of each row's class."""
     # Classes are numbered as they first appear, so that their names change nothing.
-    classes: dict[Any, int] = {}
+    classes = {label: number for number, label in enumerate(known)}
     codes = []
     for name, table in named.items():
         for row, label in enumerate(table[:, column]):
@@ -50,7 +58,7 @@ def _encode(named: Mapping[str, np.ndarray], column: int) -> np.ndarray:
             f"the labels in {', '.join(named)} mix text ({examples[True]!r}) with numbers "
             f"({examples[False]!r}); convert them all to one type."
         )
-    return np.equal.outer(codes, np.arange(len(classes)))
+    return tuple(classes), codes
 
 
 def _is_label(label: Any) -> bool:

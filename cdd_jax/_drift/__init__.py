@@ -1,0 +1,1 @@
+"""Detecting drift in a stream of rows."""

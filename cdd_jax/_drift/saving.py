@@ -1,0 +1,80 @@
+"""A drift detector as plain arrays and JSON, which later releases can read."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from cdd_jax._drift.reading import Layout
+from cdd_jax._drift.settings import Settings
+from cdd_jax._drift.stream import DriftState, split_exactly
+
+FORMAT_VERSION = 1
+
+
+class Progress(NamedTuple):
+    """All that a `DriftDetector` holds; the last two are None until its first row."""
+
+    key: jax.Array
+    settings: Settings
+    drift_detected: bool
+    layout: Layout | None
+    state: DriftState | None
+
+
+def to_arrays(progress: Progress) -> dict[str, Any]:
+    record = {
+        "format_version": FORMAT_VERSION,
+        "settings": dataclasses.asdict(progress.settings),
+        "drift_detected": progress.drift_detected,
+        "layout": progress.layout and dataclasses.asdict(progress.layout),
+    }
+    try:
+        arrays = {"record": json.dumps(record, default=np.generic.item), "key": progress.key}
+    except TypeError:
+        raise ValueError(
+            "a class label or column name is neither text nor a number, so it cannot be saved; "
+            "convert them to text."
+        ) from None
+    if (state := progress.state) is not None:
+        rows = np.asarray(state.rows, float).sum(axis=1)
+        arrays |= {"stream_key": state.key, "rows": rows, "clock": state.clock}
+        arrays |= {"filled": state.filled, "classes": state.classes}
+    return {name: np.asarray(array) for name, array in arrays.items()}
+
+
+def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
+    record = json.loads(arrays["record"].item())
+    if record["format_version"] > FORMAT_VERSION:
+        raise NotImplementedError(
+            f"the saved detector has format version {record['format_version']}, and this release "
+            f"reads up to {FORMAT_VERSION}; upgrade cdd-jax."
+        )
+    settings = Settings(**record["settings"])
+    progress = Progress(jnp.asarray(arrays["key"]), settings, record["drift_detected"], None, None)
+    if record["layout"] is None:
+        return progress
+    layout = Layout(**{name: _hashable(value) for name, value in record["layout"].items()})
+    empty = DriftState.empty(
+        jnp.asarray(arrays["stream_key"]),
+        settings,
+        layout.inputs,
+        layout.outputs,
+        int(arrays["classes"]),
+    )
+    state = dataclasses.replace(
+        empty,
+        rows=jnp.asarray(split_exactly(arrays["rows"], empty.rows.dtype)),
+        clock=jnp.asarray(arrays["clock"]),
+        filled=jnp.asarray(arrays["filled"]),
+    )
+    return progress._replace(layout=layout, state=state)
+
+
+def _hashable(value: Any) -> Any:
+    """Undoes JSON's turning of tuples into lists."""
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
