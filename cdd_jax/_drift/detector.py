@@ -73,7 +73,9 @@ class DriftDetector:
         settings = Settings.checked(
             target, false_alarm_interval, conditional, memory, stride, permutations, window, options
         )
-        self._progress = Progress(jax.random.bits(key, (2,), np.uint32), settings, False, None, None)
+        self._progress = Progress(
+            jax.random.bits(key, (2,), np.uint32), settings, False, None, None
+        )
 
     @property
     def drift_detected(self) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 OURS = "conditional_test"
+DETECTOR = "drift_detector"
 VARIANTS: dict[str, dict[str, Any]] = {
     "vn_correntropy": {"divergence": "von_neumann", "matrix": "correntropy"},
     "logdet_correntropy": {"divergence": "logdet", "matrix": "correntropy"},
@@ -17,6 +18,8 @@ TITLES = {
     "conditional_kl": "Conditional KL",
     "mtrl": "MTRL",
     OURS: "conditional_test (ours)",
+    DETECTOR: "DriftDetector (ours)",
+    "perm": "PERM",
     "rcit": "RCIT",
     "kci": "KCI",
 }

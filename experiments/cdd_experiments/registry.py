@@ -10,12 +10,14 @@ from cdd_experiments import (
     fig5,
     table1,
     table1_search,
+    table2,
 )
 from cdd_experiments.experiment import Experiment, ReadsUserFiles
 
 EXPERIMENTS: dict[str, Experiment] = {
     "table1": table1,
     "table1_search": table1_search,
+    "table2": table2,
     "fig1": fig1,
     "fig2": fig2,
     "fig3": fig3,

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from scipy import special
@@ -62,20 +63,25 @@ class Change:
 
     before: Concept
     after: Concept
+    target: Literal["continuous", "categorical"]
     real: bool = True
 
 
 CHANGES = {
-    "offset": Change(_regression(), _regression(offset=1.5)),
-    "slope reversed": Change(_regression(), _regression(first_slope=-1)),
-    "noise tripled": Change(_regression(), _regression(noise=3)),
-    "boundary turned": Change(_boundary(), _boundary(degrees=60)),
-    "labels flipped": Change(_boundary(), _boundary(degrees=180)),
-    "ring widened": Change(_ring(), _ring(radius=2)),
-    "new class": Change(_clusters(), _clusters(classes=4)),
-    "columns swapped in a class": Change(_clusters(), _clusters(swapped=(1,))),
-    "x shifted, regression": Change(_regression(), _regression(shift=0.7), real=False),
-    "x rescaled, regression": Change(_regression(), _regression(scale=1.7), real=False),
-    "x shifted, classes": Change(_boundary(), _boundary(shift=0.7), real=False),
-    "x rescaled, classes": Change(_boundary(), _boundary(scale=0.5), real=False),
+    "offset": Change(_regression(), _regression(offset=1.5), "continuous"),
+    "slope reversed": Change(_regression(), _regression(first_slope=-1), "continuous"),
+    "noise tripled": Change(_regression(), _regression(noise=3), "continuous"),
+    "boundary turned": Change(_boundary(), _boundary(degrees=60), "categorical"),
+    "labels flipped": Change(_boundary(), _boundary(degrees=180), "categorical"),
+    "ring widened": Change(_ring(), _ring(radius=2), "categorical"),
+    "new class": Change(_clusters(), _clusters(classes=4), "categorical"),
+    "columns swapped in a class": Change(_clusters(), _clusters(swapped=(1,)), "categorical"),
+    "x shifted, regression": Change(
+        _regression(), _regression(shift=0.7), "continuous", real=False
+    ),
+    "x rescaled, regression": Change(
+        _regression(), _regression(scale=1.7), "continuous", real=False
+    ),
+    "x shifted, classes": Change(_boundary(), _boundary(shift=0.7), "categorical", real=False),
+    "x rescaled, classes": Change(_boundary(), _boundary(scale=0.5), "categorical", real=False),
 }

@@ -42,7 +42,8 @@ def report(stored: Stored) -> Section:
         f"{inputs}. The linear case is model (a) against (b), and the nonlinear case (c) against "
         "(d). In both, the models differ only in their noise, whose variance is 1 against π²/3. "
         "That is a second-order change however nonlinear the mean is, and as the kernel widens C "
-        f"tends to a multiple of the covariance, which measures it directly.\n\n{_table(stored, curves)}"
+        f"tends to a multiple of the covariance, which measures it directly."
+        f"\n\n{_table(stored, curves)}"
     )
     return Section([*claims, _ladder(curves)], text)
 
