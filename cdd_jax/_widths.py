@@ -21,7 +21,7 @@ def checked_widths(width: Widths) -> tuple[Scalar | None, AnyArray | None]:
     if isinstance(width, str):
         if width == "ladder":
             return None, np.array(_LADDER)
-    elif not isinstance(width, Sequence) and np.ndim(width) == 0:
+    elif width is None or (not isinstance(width, Sequence) and np.ndim(width) == 0):
         return width, None
     elif isinstance(width, jax.core.Tracer):
         if width.ndim == 1 and width.size > 0:

@@ -33,6 +33,7 @@ def to_arrays(progress: Progress) -> dict[str, Any]:
         "drift_detected": progress.drift_detected,
         "layout": progress.layout and dataclasses.asdict(progress.layout),
     }
+    arrays: dict[str, Any]
     try:
         arrays = {"record": json.dumps(record, default=np.generic.item), "key": progress.key}
     except TypeError:
@@ -42,8 +43,8 @@ def to_arrays(progress: Progress) -> dict[str, Any]:
         ) from None
     if (state := progress.state) is not None:
         rows = np.asarray(state.rows, float).sum(axis=1)
-        arrays |= {"stream_key": state.key, "rows": rows, "clock": state.clock}
-        arrays |= {"filled": state.filled, "classes": state.classes}
+        arrays |= {"rows": rows, "classes": state.classes}
+        arrays |= {"clock": state.clock, "filled": state.filled}
     return {name: np.asarray(array) for name, array in arrays.items()}
 
 
@@ -60,11 +61,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
         return progress
     layout = Layout(**{name: _hashable(value) for name, value in record["layout"].items()})
     empty = DriftState.empty(
-        jnp.asarray(arrays["stream_key"]),
-        settings,
-        layout.inputs,
-        layout.outputs,
-        int(arrays["classes"]),
+        progress.key, settings, layout.inputs, layout.outputs, int(arrays["classes"])
     )
     state = dataclasses.replace(
         empty,

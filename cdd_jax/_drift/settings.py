@@ -21,6 +21,8 @@ _LEAST_MEMORY = 50
 _MEMORY = 320
 # By default this many draws fall in the tail that alarms; with fewer, their luck costs power.
 _TAIL_DRAWS = 4
+_REDRAWS_PER_BATCH = 64
+_MOST_PER_BATCH = 128
 _PAPER_ONLY = ("divergence", "matrix", "width", "standardize")
 
 
@@ -89,6 +91,12 @@ class Settings:
     def allowed_draws(self) -> int:
         """How many draws, the observed one included, may be as large in a check that alarms."""
         return math.floor(self.level * (self.permutations + 1) + 1e-9)
+
+    @property
+    def draws_per_batch(self) -> int:
+        """Half of all checks stop within twice the allowed draws."""
+        wanted = _REDRAWS_PER_BATCH if self.conditional else 2 * self.allowed_draws + 6
+        return min(wanted, _MOST_PER_BATCH, self.permutations + 1)
 
     @property
     def least_rows(self) -> int:

@@ -27,6 +27,7 @@ class DriftState:
             value and the rest, so that float64 timestamps keep their detail in float32.
         clock: counts rows since the last alarm, wrapping round before it could overflow.
         filled: how many of the rows have arrived since the last alarm.
+        leaders: the draws that the next check tries first; they affect its speed only.
         skipped: how many bad rows `step` has passed over.
         inputs: the number of columns of x.
         classes: how many class numbers there is room for; 0 for a continuous y.
@@ -36,6 +37,7 @@ class DriftState:
     rows: Array
     clock: Array
     filled: Array
+    leaders: Array
     skipped: Array
     settings: Settings = dataclasses.field(metadata={"static": True})
     inputs: int = dataclasses.field(metadata={"static": True})
@@ -45,7 +47,8 @@ class DriftState:
     def empty(cls, key: Array, settings: Settings, inputs: int, outputs: int, classes: int) -> Self:
         rows = jnp.zeros((settings.memory, 2, inputs + outputs))
         zero = jnp.zeros((), jnp.int32)
-        return cls(key, rows, zero, zero, zero, settings, inputs, classes)
+        leaders = jnp.arange(1, settings.draws_per_batch, dtype=jnp.int32)
+        return cls(key, rows, zero, zero, leaders, zero, settings, inputs, classes)
 
 
 def split_exactly(rows: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -103,14 +106,14 @@ def _advance(state: DriftState, row: Array) -> tuple[DriftState, Array]:
     )
 
     def check() -> tuple[Array, Array]:
-        later, now = jax.random.split(jax.random.wrap_key_data(state.key, impl="threefry2x32"))
-        return jax.random.key_data(later), alarms(settings, now, _memory(state))
+        key = jax.random.wrap_key_data(state.key, impl="threefry2x32")
+        return alarms(settings, key, _memory(state), state.leaders)
 
     due = (state.clock % settings.stride == 0) & (state.filled >= settings.least_rows)
-    key, alarm = lax.cond(due, check, lambda: (state.key, jnp.array(False)))
+    alarm, leaders = lax.cond(due, check, lambda: (jnp.array(False), state.leaders))
     # Forgetting every row leaves none from before the change, so it cannot alarm twice.
     clock, filled = (jnp.where(alarm, 0, count) for count in (state.clock, state.filled))
-    return dataclasses.replace(state, key=key, clock=clock, filled=filled), alarm
+    return dataclasses.replace(state, clock=clock, filled=filled, leaders=leaders), alarm
 
 
 def _memory(state: DriftState) -> Memory:
@@ -126,4 +129,4 @@ def _memory(state: DriftState) -> Memory:
     x, y = jnp.split(centred, [state.inputs], axis=1)
     if state.classes:
         y = jax.nn.one_hot(rows[:, 0, -1].astype(jnp.int32), state.classes, dtype=x.dtype)
-    return Memory(x, y, ages < state.filled, state.clock // settings.stride % CYCLE)
+    return Memory(x, y, ages < state.filled, state.clock)

@@ -14,7 +14,7 @@ class Scores(NamedTuple):
 
 
 def hits(drifts: Sequence[int], alarms: Sequence[int], tolerance: int) -> dict[int, int]:
-    """Returns the first alarm within the tolerance after each drift that has one, before the next."""
+    """Returns each drift's first alarm that is within the tolerance and before the next drift."""
     found = {}
     for drift, following in zip(drifts, [*drifts[1:], math.inf], strict=True):
         if timely := [a for a in alarms if drift <= a <= drift + tolerance and a < following]:

@@ -34,7 +34,7 @@ def means(scored: pd.DataFrame) -> pd.DataFrame:
 
 
 def interval(values: pd.Series) -> tuple[float, float]:
-    """Returns a 95% bootstrap interval for the mean, which stays in range as a t interval may not."""
+    """Returns a 95% bootstrap interval for the mean; a t interval could leave the range."""
     values = values.dropna()
     if values.nunique() < 2:
         return values.mean(), values.mean()

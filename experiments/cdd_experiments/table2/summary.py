@@ -1,5 +1,7 @@
 """The report on Table 2."""
 
+from typing import Any
+
 import pandas as pd
 
 from cdd_experiments.experiment import Section, Stored
@@ -18,7 +20,7 @@ def report(stored: Stored) -> Section:
     scored = measures.by_run(stored.rows, config.tolerance)
     text = [_protocol(config), _methods(config, stored.rows)]
     for stream, own in scored.groupby("stream", sort=False):
-        rows = (_line(*entry, runs) for entry, runs in own.groupby(measures.ENTRY, sort=False))
+        rows = (_line(entry, runs) for entry, runs in own.groupby(measures.ENTRY, sort=False))
         text += [f"{STREAMS[stream]}:", markdown_table(_HEADER, rows)]
     tables = {"table2.md": "\n\n".join(text) + "\n", "tolerances.md": _tolerances(stored)}
     return Section(claims(config, measures.means(scored)), "\n\n".join(text), tables)
@@ -55,15 +57,14 @@ def _methods(config: Config, events: pd.DataFrame) -> str:
     )
 
 
-def _line(stream: str, method: str, setting: str, runs: pd.DataFrame) -> list[str]:
+def _line(entry: Any, runs: pd.DataFrame) -> list[str]:
+    stream, method, setting = entry
     line = [title(method, setting)]
     for measure in MEASURES:
         low, high = (_number(end, measure) for end in measures.interval(runs[measure]))
-        entry = _number(runs[measure].mean(), measure) + (
-            f" [{low}, {high}]" if low != high else ""
-        )
+        ours = _number(runs[measure].mean(), measure) + (f" [{low}, {high}]" if low != high else "")
         printed = PAPER[measure].get((stream, method))
-        line.append(entry if printed is None or setting == "tuned" else f"{entry} ({printed:g})")
+        line.append(ours if printed is None or setting == "tuned" else f"{ours} ({printed:g})")
     return line
 
 
