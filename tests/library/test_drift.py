@@ -1,0 +1,191 @@
+"""Compiling is the cost here, so most tests share one shape and one of three settings."""
+
+import pickle
+from pathlib import Path
+
+import jax
+import numpy as np
+import pandas as pd
+import pytest
+
+import cdd_jax
+
+SCHEMES = {
+    "default": {"memory": 100},
+    "conditional": {"conditional": True, "memory": 200, "false_alarm_interval": 8000},
+    "paper": {"window": 40, "false_alarm_interval": 5000, "matrix": "covariance"},
+}
+CHANGE = 300
+
+
+def detector(scheme="default", **options):
+    return cdd_jax.DriftDetector(jax.random.key(0), **SCHEMES[scheme] | options)
+
+
+def stream(seed=0, slope=-1, shift=0, rows=600):
+    rng = np.random.default_rng(seed)
+    later = np.arange(rows) >= CHANGE
+    x = rng.normal(size=(rows, 2)) + shift * later[:, None]
+    return x, np.where(later, slope, 1) * x.sum(axis=1) + rng.normal(size=rows) / 2
+
+
+def fed(watcher, x, y):
+    alarms = []
+    for row in zip(x, y, strict=True):
+        watcher.update(*row)
+        alarms.append(watcher.drift_detected)
+    return np.array(alarms)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_one_change_gives_one_alarm_however_the_rows_arrive(scheme):
+    x, y = stream()
+    alarms = detector(scheme).scan(x, y)
+    (row,) = np.flatnonzero(alarms)
+    assert CHANGE <= row < CHANGE + 60
+    np.testing.assert_array_equal(fed(detector(scheme), x, y), alarms)
+    watcher = detector(scheme)
+    parts = [watcher.scan(x[a:b], y[a:b]) for a, b in [(0, 7), (7, 7), (7, 301), (301, 600)]]
+    np.testing.assert_array_equal(np.concatenate(parts), alarms)
+
+
+def test_the_pure_step_alarms_alike_and_skips_bad_rows():
+    x, y = stream()
+    start = detector().init(2)
+    rows = np.insert(x, [50, 50], [[np.nan, 0], [0, np.inf]], 0), np.insert(y, [50, 50], 0)
+    end, alarms = jax.lax.scan(cdd_jax.DriftDetector.step, start, rows)
+    np.testing.assert_array_equal(np.delete(alarms, [50, 51]), detector().scan(x, y))
+    assert end.skipped == 2
+    assert jax.tree.map(np.shape, jax.tree.leaves(end)) == jax.tree.map(
+        np.shape, jax.tree.leaves(start)
+    )
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_restored_detector_goes_on_as_the_original(scheme, tmp_path):
+    x, y = stream()
+    expected = detector(scheme).scan(x, y)
+    watcher = detector(scheme)
+    watcher.scan(x[:303], y[:303])
+    watcher.save(tmp_path / "state")
+    for copy in cdd_jax.DriftDetector.load(tmp_path / "state"), pickle.loads(pickle.dumps(watcher)):
+        np.testing.assert_array_equal(copy.scan(x[303:], y[303:]), expected[303:])
+    assert [path.name for path in tmp_path.iterdir()] == ["state"]
+
+
+def labelled(x, y):
+    return pd.DataFrame(x, columns=["a", "b"]), np.where(y > 0, "high", "low")
+
+
+def test_a_detector_saved_in_format_1_still_loads():
+    """It had seen the 300 rows before the change, without which no alarm could follow."""
+    x, y = labelled(*stream())
+    watcher = cdd_jax.DriftDetector.load(Path(__file__).with_name("detector_format_1.npz"))
+    (row,) = np.flatnonzero(watcher.scan(x[CHANGE:][["b", "a"]], y[CHANGE:]))
+    assert row < 30
+    with pytest.raises(ValueError, match=r"lacks \['b'\]"):
+        watcher.update({"a": 1, "c": 2}, "low")
+
+
+def test_a_damaged_file_is_named(tmp_path):
+    path = tmp_path / "state"
+    detector().save(path)
+    for content in path.read_bytes()[:200], b"", b"x,y\n1,2\n":
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match="state is damaged"):
+            cdd_jax.DriftDetector.load(path)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "message"),
+    [
+        ([1, np.nan], 0, "x has nan"),
+        ([1, 2], np.inf, "y has inf"),
+        ([1, 2, 3], 0, "x has 3 columns, and earlier rows had 2"),
+        ([1, "two"], 0, "x "),
+        ([1, 2], None, "y "),
+        ([[1, 2], [3, 4]], 0, "update takes one row"),
+        ([1, 1e38], 0, "rescale that column"),
+    ],
+)
+def test_a_bad_row_raises_and_changes_nothing(x, y, message):
+    watcher = detector()
+    watcher.scan(*stream(rows=30))
+    before = watcher.__getstate__()
+    with pytest.raises(ValueError, match=message):
+        watcher.update(x, y)
+    np.testing.assert_equal(watcher.__getstate__(), before)
+
+
+def test_a_scan_with_a_bad_row_takes_none():
+    x, y = stream()
+    watcher, spoilt = detector(), x.copy()
+    spoilt[599, 1] = np.nan
+    with pytest.raises(ValueError, match="row 599, column 1"):
+        watcher.scan(spoilt, y)
+    np.testing.assert_array_equal(watcher.scan(x, y), detector().scan(x, y))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"false_alarm_interval": 0}, "false_alarm_interval"),
+        ({"memory": 10}, "memory is 10; it must be 50 to 4096"),
+        ({"stride": 500}, "stride is 500"),
+        ({"window": 50, "conditional": True}, "conditional does not go with window"),
+        ({"divergence": "logdet"}, "also pass a window"),
+        ({"permutations": 99}, "draws none"),
+        ({"window": 50, "permutations": 99}, "pass at least 4999"),
+        ({"window": 50, "false_alarm_interval": 1e12}, "the limit is 1,000,000"),
+    ],
+)
+def test_bad_settings_are_named(key, options, message):
+    with pytest.raises(ValueError, match=message):
+        cdd_jax.DriftDetector(key, **options)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_units_and_offsets_change_nothing(scheme):
+    x, y = stream()
+    rescaled = detector(scheme).scan(x * [1e-6, 1e6] + [0, 1e9], y + 1e9)
+    np.testing.assert_array_equal(rescaled, detector(scheme).scan(x, y))
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_singular_streams_are_ordinary(scheme):
+    x, _ = stream()
+    twice, flips = x[:, [0, 0]], np.where(np.arange(600) < CHANGE, 1, -1)
+    assert not detector(scheme).scan(np.ones((600, 2)), np.zeros(600)).any()
+    assert not detector(scheme).scan(twice, x[:, 0]).any()
+    assert CHANGE <= detector(scheme).scan(twice, flips * x[:, 0]).argmax() < CHANGE + 60
+
+
+def test_classes_may_appear_at_any_time_and_later_rows_change_nothing():
+    x, y = stream(slope=1, rows=900)
+    rows = np.arange(900)
+    labels = np.where((rows < CHANGE) | (y < 0), "low", np.where(rows < 600, "high", "new"))
+    alarms = detector(target="categorical").scan(x, labels)
+    assert (np.flatnonzero(alarms) // 50).tolist() == [6, 12]
+    np.testing.assert_array_equal(fed(detector(target="categorical"), x, labels), alarms)
+
+
+def test_named_columns_match_by_name():
+    x, y = labelled(*stream())
+    rows = [dict(sorted(row.items(), reverse=i % 2)) for i, row in enumerate(x.to_dict("records"))]
+    alarms = detector(target="categorical").scan(x, y)
+    assert alarms.sum() == 1
+    np.testing.assert_array_equal(fed(detector(target="categorical"), rows, y), alarms)
+
+
+def test_only_the_conditional_scheme_ignores_a_change_in_x():
+    streams = [stream(seed, slope=1, shift=1) for seed in range(5)]
+    assert all(
+        detector(memory=200, false_alarm_interval=8000).scan(*rows).any() for rows in streams
+    )
+    assert not any(detector("conditional").scan(*rows).any() for rows in streams)
+
+
+def test_false_alarms_are_as_rare_as_asked_even_with_heavy_tails():
+    x, y = np.split(np.random.default_rng(0).standard_cauchy((15_000, 3)), [2], axis=1)
+    assert 0 < detector(false_alarm_interval=300).scan(x, y).sum() <= 50
+    assert detector("paper").scan(x, y).sum() <= 6
