@@ -8,3 +8,14 @@ scaling_dimension: 30  # our choice
 scaling_rows: [2000, 10000, 50000]  # our choice
 scaling_permutations: [500, 2500, 12500]  # our choice
 scaling_repeats: 5  # our choice
+
+tasks: [100, 1000]  # our choice: for pairwise_divergence
+task_dimension: 10  # our choice
+task_rows: [5, 2000]  # our choice: the smallest and the largest task
+
+windows:
+  - {window: 100, stride: 10, permutations: 999, false_alarm_interval: 200}  # our choice: level 0.05
+  - {window: 100, stride: 10, permutations: 499, false_alarm_interval: 5000}  # our choice: as in table2
+stream_dimension: 16  # our choice: that of Digits08
+stream_rows: 2000  # our choice
+streams: 3  # our choice

@@ -4,6 +4,7 @@ import pytest
 
 from cdd_experiments import benchmark, table1
 from cdd_experiments.experiment import Cell, Stored
+from cdd_experiments.methods import VARIANTS
 from cdd_experiments.rates import rejection_rates
 from cdd_experiments.table1.published import beside_paper
 
@@ -56,10 +57,15 @@ def test_benchmark_verdicts_follow_the_rows(configure, power, verdict):
         sizes = {"compile_seconds": 1, "peak_bytes": 1.5e9 * power}
         method = "conditional_test" if "conditional" in cell["study"] else "vn_correntropy"
         rows.append({**cell, **sizes, "method": method, "seconds": seconds})
+        if cell["study"] == "tasks":
+            rows[-1] |= {"seconds": 40 * power, "compilations": 2}
+        if cell["study"] == "drift":
+            rows += [{**rows[-1], "method": name} for name in ["drift_detector", *VARIANTS]]
+            rows.append({**rows[-1], "method": "perm", "seconds": 60 * seconds / power})
         if cell["study"] == "conditional":
             rows.append({**rows[-1], "method": "kci", "seconds": 5 / power})
         if cell["study"] == "speed":
             rows.append({**rows[-1], "method": "eq9_broadcast", "seconds": 5000})
             rows.append({**rows[-1], "method": "eq9_by_column", "seconds": 1500 / power**4})
     claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert [claim.verdict for claim in claims] == [verdict] * 7
+    assert [claim.verdict for claim in claims] == [verdict] * 10

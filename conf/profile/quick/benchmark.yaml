@@ -8,3 +8,6 @@ scaling_dimension: 3  # our choice
 scaling_rows: [1000]  # our choice
 scaling_permutations: [500]  # our choice
 scaling_repeats: 3  # our choice
+
+tasks: [20]  # our choice
+windows: []  # our choice: each method would compile for longer than it runs

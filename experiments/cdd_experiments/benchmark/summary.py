@@ -1,54 +1,26 @@
-"""The benchmark's figure and report."""
+"""The benchmark's report."""
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
 
+from cdd_experiments.benchmark import drift, tasks
 from cdd_experiments.benchmark.measurements import DEFAULT, DIRECT
 from cdd_experiments.experiment import Claim, Section, Stored
 from cdd_experiments.methods import OURS, TITLES
-from cdd_experiments.presentation import markdown_table
+from cdd_experiments.presentation import duration, markdown_table
 
-_NAMES = {**TITLES, "eq9_broadcast": "Eq. 9, one expression", "eq9_by_column": "Eq. 9, by column"}
-_AXES = {"rows": "Rows in each sample", "permutations": "Permutations"}
+NAMES = {**TITLES, "eq9_broadcast": "Eq. 9, one expression", "eq9_by_column": "Eq. 9, by column"}
+AXES = {"rows": "Rows in each sample", "permutations": "Permutations"}
 # Each study of scaling, and the size that it varies.
-_SCALINGS = {"rows": "rows", "permutations": "permutations", "conditional rows": "rows"}
+SCALINGS = {"rows": "rows", "permutations": "permutations", "conditional rows": "rows"}
 _TARGET_LEAD_OVER_KCI = 4
 _TARGET_SPEEDUPS = {3: 200, 30: 1000}
 _TARGET_BYTES = 2e9
 _TARGET_SLOPE = 1.15
 
 
-def plot(stored: Stored) -> dict[str, Figure]:
-    figure = Figure(figsize=(9.5, 3))
-    bars, *lines = figure.subplots(1, 3, width_ratios=[1.2, 1, 1])
-    timed = pd.concat(_medians(stored, study) for study in ("speed", "conditional"))
-    speed = timed.pivot_table("seconds", "method", "p", sort=False)
-    speed.rename(index=_NAMES, columns="p = {}".format).plot.barh(ax=bars, logx=True)
-    bars.set(xlabel="Seconds per test", ylabel="")
-    bars.invert_yaxis()
-    plain = FuncFormatter(lambda value, _: f"{value:,g}")
-    bars.xaxis.set_major_formatter(plain)
-    scalings = pd.concat(_medians(stored, study).assign(varied=v) for study, v in _SCALINGS.items())
-    for axes, (size, label) in zip(lines, _AXES.items(), strict=True):
-        medians = scalings[scalings["varied"] == size].sort_values(size, kind="stable")
-        for method, own in medians.groupby("method", sort=False):
-            axes.loglog(own[size], own["seconds"], "o-", label=_NAMES[method])
-            linear = own[size] * own["seconds"].iloc[-1] / own[size].iloc[-1]
-            (guide,) = axes.loglog(own[size], linear, ":", color="grey")
-        guide.set_label("linear")
-        ylabel = f"Seconds per test at p = {stored.config.scaling_dimension}"
-        axes.set(xlabel=label, ylabel=ylabel, xticks=medians[size].unique())
-        for axis in axes.xaxis, axes.yaxis:
-            axis.set(major_formatter=plain, minor_formatter=NullFormatter())
-        axes.legend()
-    bars.xaxis.set_minor_formatter(NullFormatter())
-    return {"benchmark": figure}
-
-
 def report(stored: Stored) -> Section:
-    config, speed = stored.config, _medians(stored, "speed")
+    config, speed = stored.config, study_medians(stored, "speed")
     direct = speed[speed["method"].isin(list(DIRECT))].groupby("p")["seconds"].min()
     speed["ratio"] = speed["p"].map(direct) / speed["seconds"]
     times = markdown_table(
@@ -56,27 +28,27 @@ def report(stored: Stored) -> Section:
         (
             [
                 row.p,
-                _NAMES[row.method],
-                _duration(row.seconds),
-                _duration(row.compile_seconds),
+                NAMES[row.method],
+                duration(row.seconds),
+                duration(row.compile_seconds),
                 "" if row.method in DIRECT else f"{row.ratio:,.0f}",
             ]
             for row in speed.itertuples()
         ),
     )
     scaling = markdown_table(
-        ["Method", *_AXES.values(), "Time per test", "Compilation", "Peak memory"],
+        ["Method", *AXES.values(), "Time per test", "Compilation", "Peak memory"],
         (
             [
-                _NAMES[row.method],
+                NAMES[row.method],
                 f"{row.rows:,}",
                 f"{row.permutations:,}",
-                _duration(row.seconds),
-                _duration(row.compile_seconds),
+                duration(row.seconds),
+                duration(row.compile_seconds),
                 f"{row.peak_bytes / 1e9:.2f} GB",
             ]
-            for study in _SCALINGS
-            for row in _medians(stored, study).itertuples()
+            for study in SCALINGS
+            for row in study_medians(stored, study).itertuples()
         ),
     )
     text = (
@@ -90,6 +62,10 @@ def report(stored: Stored) -> Section:
         f"\n\n{scaling}"
     )
     claims = _speed_claims(stored, speed) + _peer_claims(stored) + _scaling_claims(stored)
+    for name, study in {"tasks": tasks, "drift": drift}.items():
+        if len(rows := stored.rows[stored.rows["study"] == name]):
+            section = study.report(config, rows)
+            claims, text = claims + section.claims, f"{text}\n\n{section.text}"
     return Section(claims, text)
 
 
@@ -97,21 +73,21 @@ def _peer_times(stored: Stored) -> str:
     return markdown_table(
         ["p", "Method", "Time per test", "Extra time in the first call"],
         (
-            [row.p, _NAMES[row.method], _duration(row.seconds), _duration(row.compile_seconds)]
-            for row in _medians(stored, "conditional").itertuples()
+            [row.p, NAMES[row.method], duration(row.seconds), duration(row.compile_seconds)]
+            for row in study_medians(stored, "conditional").itertuples()
         ),
     )
 
 
 def _peer_claims(stored: Stored) -> list[Claim]:
-    seconds = _medians(stored, "conditional").query("p == 30").set_index("method")["seconds"]
+    seconds = study_medians(stored, "conditional").query("p == 30").set_index("method")["seconds"]
     if "kci" not in seconds or (stored.config.rows, stored.config.permutations) != (500, 500):
         return []
     ratio = seconds["kci"] / seconds[OURS]
     return [
         Claim(
             f"Our target: `{OURS}` {_TARGET_LEAD_OVER_KCI} times faster than KCI, at p = 30",
-            f"{ratio:.1f} times ({_duration(seconds[OURS])})",
+            f"{ratio:.1f} times ({duration(seconds[OURS])})",
             "met" if ratio >= _TARGET_LEAD_OVER_KCI else "missed",
             "Both were timed in one process.",
         )
@@ -124,7 +100,7 @@ def _speed_claims(stored: Stored, speed: pd.DataFrame) -> list[Claim]:
     return [
         Claim(
             f"Our target: {target:,} times faster than Eq. 9 jitted, at p = {row.p}",
-            f"{row.ratio:,.0f} times ({_duration(row.seconds)})",
+            f"{row.ratio:,.0f} times ({duration(row.seconds)})",
             "met" if row.ratio >= target else "missed",
             "Both were timed in one process.",
         )
@@ -137,19 +113,19 @@ def _scaling_claims(stored: Stored) -> list[Claim]:
     claims = [
         Claim(
             "Our target: 50,000 + 50,000 rows at p = 30 in under 2 GB",
-            f"{row.peak_bytes / 1e9:.2f} GB ({_duration(row.seconds)})",
+            f"{row.peak_bytes / 1e9:.2f} GB ({duration(row.seconds)})",
             "met" if row.peak_bytes < _TARGET_BYTES else "missed",
             "Rows and splits are taken in chunks.",
         )
-        for row in _medians(stored, "rows").query("rows == 50_000 and p == 30").itertuples()
+        for row in study_medians(stored, "rows").query("rows == 50_000 and p == 30").itertuples()
     ]
-    for study, size in _SCALINGS.items():
-        medians = _medians(stored, study)
+    for study, size in SCALINGS.items():
+        medians = study_medians(stored, study)
         if len(medians) > 2:
             slope = np.polyfit(np.log(medians[size]), np.log(medians["seconds"]), 1)[0]
             claims.append(
                 Claim(
-                    f"Our target: time linear in {size}, for {_NAMES[medians['method'][0]]}",
+                    f"Our target: time linear in {size}, for {NAMES[medians['method'][0]]}",
                     f"log-log slope {slope:.2f}",
                     "met" if slope <= _TARGET_SLOPE else "missed",
                     f"Linear is 1; we allow {_TARGET_SLOPE}.",
@@ -158,11 +134,7 @@ def _scaling_claims(stored: Stored) -> list[Claim]:
     return claims
 
 
-def _medians(stored: Stored, study: str) -> pd.DataFrame:
+def study_medians(stored: Stored, study: str) -> pd.DataFrame:
     rows = stored.rows[stored.rows["study"] == study]
     groups = rows.groupby(["p", "rows", "permutations", "method"], sort=False, as_index=False)
     return groups[["seconds", "compile_seconds", "peak_bytes"]].median()
-
-
-def _duration(seconds: float) -> str:
-    return f"{1e3 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"

@@ -1,0 +1,47 @@
+"""The settings of the benchmark, and its cells."""
+
+from typing import Literal
+
+from cdd_experiments.experiment import Columns, Count, Labels, Rows, Settings, Several
+from cdd_experiments.table2.config import Windows
+
+
+class Config(Settings):
+    rows: Rows
+    permutations: Count
+    dimensions: Several[Columns]
+    scaling_dimension: Columns
+    scaling_rows: Several[Rows]
+    scaling_permutations: Several[Count]
+    repeats: Count
+    scaling_repeats: Count
+    peers: list[Literal["rcit", "kci"]]
+    tasks: tuple[Count, ...] = ()
+    task_dimension: Columns = 10
+    task_rows: tuple[Rows, Rows] = (5, 2000)
+    windows: tuple[Windows, ...] = ()
+    stream_dimension: Columns = 16
+    stream_rows: Rows = 2000
+    streams: Count = 3
+
+
+def cells(config: Config) -> list[Labels]:
+    usual = {
+        "p": config.scaling_dimension,
+        "rows": config.rows,
+        "permutations": config.permutations,
+    }
+    tasks = {"p": config.task_dimension, "rows": max(config.task_rows), "permutations": 0}
+    stream = {"p": config.stream_dimension, "rows": config.stream_rows}
+    return [
+        *({"study": "speed", **usual, "p": p} for p in config.dimensions),
+        *({"study": "rows", **usual, "rows": rows} for rows in config.scaling_rows),
+        *(
+            {"study": "permutations", **usual, "permutations": n}
+            for n in config.scaling_permutations
+        ),
+        *({"study": "conditional", **usual, "p": p} for p in config.dimensions),
+        *({"study": "conditional rows", **usual, "rows": rows} for rows in config.scaling_rows),
+        *({"study": "tasks", **tasks, "tasks": count} for count in config.tasks),
+        *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
+    ]

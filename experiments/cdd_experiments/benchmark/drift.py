@@ -1,0 +1,86 @@
+"""The benchmark of `DriftDetector` beside PERM."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import cdd_jax
+from cdd_experiments.baselines import perm
+from cdd_experiments.benchmark.config import Config
+from cdd_experiments.benchmark.timing import Row, seconds
+from cdd_experiments.experiment import Cell, Claim, Section
+from cdd_experiments.methods import DETECTOR, TITLES, VARIANTS
+from cdd_experiments.presentation import markdown_table
+from cdd_experiments.table2.config import Windows
+
+_METHODS = ["perm", DETECTOR, *VARIANTS]
+_SETTING = list(Windows.model_fields)
+_TARGET_LEAD = 50
+# The default scheme refuses less.
+_LEAST_MEMORY = 50
+
+
+def measure(config: Config, cell: Cell) -> list[Row]:
+    rows = []
+    for method in _METHODS:
+        scan = functools.partial(_scan, method, cell)
+        scan(0, *_stream(cell, 0, 2 * cell["window"]))
+        for index in range(config.streams):
+            call = functools.partial(scan, index, *_stream(cell, index, cell["rows"]))
+            rows.append({"method": method, "repeat": index, "seconds": seconds(call)})
+    return rows
+
+
+def _stream(cell: Cell, index: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    rng = cell.rng(index)
+    x = rng.normal(size=(rows, cell["p"]))
+    return x, (x[:, :2].sum(axis=1) + rng.normal(size=rows) > 0).astype(int)
+
+
+def _scan(method: str, cell: Cell, index: int, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    windows: dict[str, Any] = {name: cell[name] for name in _SETTING}
+    if method == "perm":
+        return perm.scan(cell.rng(index), x, y, **windows)
+    if method == DETECTOR:
+        del windows["permutations"]
+        windows["memory"] = max(2 * windows.pop("window"), _LEAST_MEMORY)
+    options = windows | VARIANTS.get(method, {})
+    return cdd_jax.DriftDetector(cell.key(index), target="categorical", **options).scan(x, y)
+
+
+def report(config: Config, rows: pd.DataFrame) -> Section:
+    times = rows.pivot_table("seconds", _SETTING, "method", sort=False)
+    rates, leads = config.stream_rows / times, times.rdiv(times["perm"], axis=0)
+    titles = [
+        f"window {window:g}, stride {stride:g}, {draws:g} permutations, level {stride / interval:g}"
+        for window, stride, draws, interval in times.index
+    ]
+    table = markdown_table(
+        ["Method", *(title.capitalize() for title in titles)],
+        (
+            [TITLES[method], *map("{:,.0f} ({:.0f})".format, rates[method], leads[method])]
+            for method in _METHODS
+        ),
+    )
+    claims = [
+        Claim(
+            f"Our target: `DriftDetector` takes {_TARGET_LEAD} times PERM's rows per second, at "
+            + title,
+            f"the default {lead[DETECTOR]:.0f} times; the paper's scheme "
+            f"{lead['vn_correntropy']:.0f} times with vN(C), and {lead[list(VARIANTS)].max():.0f} "
+            "with the fastest variant",
+            "met" if lead[DETECTOR] >= _TARGET_LEAD else "missed",
+            "The verdict is the default's, which draws no permutations. The stricter the level, "
+            "the sooner PERM stops.",
+        )
+        for title, (_, lead) in zip(titles, leads.iterrows(), strict=True)
+    ]
+    text = (
+        f"Rows per second, with the ratio to PERM's in parentheses, on {config.streams} stationary streams of "
+        f"{config.stream_rows:,} rows with {config.stream_dimension} columns and two classes, "
+        "after compiling. PERM and the variants stop permuting once a check cannot alarm. The "
+        f"default has the same stride and level, and both windows as its memory.\n\n{table}"
+    )
+    return Section(claims, text)
