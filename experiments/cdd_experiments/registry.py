@@ -1,6 +1,7 @@
 """The experiments by name, in the order of the report."""
 
 from cdd_experiments import (
+    alarms,
     benchmark,
     calibration,
     compare,
@@ -23,6 +24,7 @@ EXPERIMENTS: dict[str, Experiment] = {
     "fig3": fig3,
     "fig5": fig5,
     "calibration": calibration,
+    "alarms": alarms,
     "benchmark": benchmark,
     "compare": compare,
 }
