@@ -78,9 +78,10 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         for title, (_, lead) in zip(titles, leads.iterrows(), strict=True)
     ]
     text = (
-        f"Rows per second, with the ratio to PERM's in parentheses, on {config.streams} stationary streams of "
-        f"{config.stream_rows:,} rows with {config.stream_dimension} columns and two classes, "
-        "after compiling. PERM and the variants stop permuting once a check cannot alarm. The "
-        f"default has the same stride and level, and both windows as its memory.\n\n{table}"
+        f"Rows per second, with the ratio to PERM's in parentheses, on {config.streams} "
+        f"stationary streams of {config.stream_rows:,} rows with {config.stream_dimension} columns "
+        "and two classes, after compiling. PERM and the variants stop permuting once a check "
+        "cannot alarm. The default has the same stride and level, and both windows as its memory."
+        f"\n\n{table}"
     )
     return Section(claims, text)
