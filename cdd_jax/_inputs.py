@@ -88,7 +88,7 @@ def numeric_array(name: str, value: Table) -> AnyArray:
             array = array.astype(float)
     except jax.errors.TracerArrayConversionError:
         array = jnp.asarray(value)  # type: ignore[assignment]
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(
             f"{name} is not a table of numbers ({error}). Fill in missing values and encode text "
             "as numbers; for class labels in y, pass target='categorical'."

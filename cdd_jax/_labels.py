@@ -41,6 +41,8 @@ def class_numbers(
     codes = []
     for name, table in named.items():
         for row, label in enumerate(table[:, column]):
+            if type(label) is np.ndarray or isinstance(label, Array):
+                label = label.tolist()
             if not _is_label(label):
                 raise ValueError(
                     f"{name} has {label!r} at row {row}, column {column}; a class label must be "

@@ -31,7 +31,7 @@ class DriftDetector:
     Args:
         key: a JAX random key.
         target: "categorical" for class labels, which may be text. New classes may appear any time.
-        false_alarm_interval: the least mean number of rows between false alarms, if the rows are
+        false_alarm_interval: how many rows may pass for each false alarm, if the rows are
             independent. A longer one delays true alarms by a few rows.
         conditional: alarm only on changes in p(y|x), by `conditional_test`. This is slower, and
             starts only once the memory is full.

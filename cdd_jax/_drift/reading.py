@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
+import jax
 import numpy as np
 
 from cdd_jax._conditional import MAX_INPUTS, MAX_OUTPUTS
@@ -20,7 +21,7 @@ class Layout:
     Attributes:
         inputs: the number of columns of x.
         outputs: the number of columns of y.
-        names: the names of x's columns, if the first row had them.
+        names: the names of x's columns, from the first row that had them.
         labels: the classes, in order of first appearance.
     """
 
@@ -43,9 +44,10 @@ def read_row(layout: Layout | None, x: Any, y: Any, target: Target) -> tuple[Lay
     if isinstance(x, Mapping) or hasattr(x, "to_dict"):
         x = dict(x)
         names, x = tuple(x), list(x.values())
-    if np.ndim(np.asarray(x, object)) > 1 or np.ndim(np.asarray(y, object)) > 1:
+    x, y = _objects("x", x), _objects("y", y)
+    if x.ndim > 1 or y.ndim > 1:
         raise ValueError("x or y has more than one axis; update takes one row, and scan a table.")
-    return _read(layout, [x], [y], names, target)
+    return _read(layout, x[None], y[None], names, target)
 
 
 def read_rows(
@@ -59,13 +61,16 @@ def _read(
     layout: Layout | None, x: Table, y: Table, names: tuple[Any, ...] | None, target: Target
 ) -> tuple[Layout, np.ndarray]:
     x = _numbers("x", x)
-    y = _table("y", np.asarray(y, object)) if target == "categorical" else _numbers("y", y)
+    y = _table("y", _objects("y", y)) if target == "categorical" else _numbers("y", y)
     if len(x) != len(y):
         raise ValueError(f"x has {len(x)} rows and y has {len(y)}; each row of x needs one of y.")
     if target == "categorical" and y.shape[1] != 1:
         raise ValueError(f"y has {y.shape[1]} columns; a categorical y must be one label a row.")
     layout = layout or Layout.of(x.shape[1], y.shape[1], names)
-    if names is not None and layout.names is not None and names != layout.names:
+    if not len(x):
+        return layout, x
+    layout = dataclasses.replace(layout, names=layout.names or names)
+    if names and layout.names and names != layout.names:
         x = x[:, _positions(names, layout.names)]
     for name, table, columns in ("x", x, layout.inputs), ("y", y, layout.outputs):
         if table.shape[1] != columns:
@@ -79,11 +84,23 @@ def _read(
     return layout, np.column_stack([x, y])
 
 
+def _objects(name: str, value: Any) -> np.ndarray:
+    """Keeps each value's type, and makes a masked one NaN."""
+    _refuse_traced(name, value)
+    if isinstance(value, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(value), np.nan, np.asarray(value, object))
+    return np.asarray(value, object)
+
+
+def _refuse_traced(name: str, value: Any) -> None:
+    if isinstance(value, jax.core.Tracer):
+        raise ValueError(f"{name} is traced; inside jit or scan, use init and step.")
+
+
 def _numbers(name: str, value: Table) -> np.ndarray:
     array = numeric_array(name, value)
-    if not isinstance(array, np.ndarray):
-        raise ValueError(f"{name} is traced; inside jit or scan, use init and step.")
-    table = _table(name, array.astype(float))
+    _refuse_traced(name, array)
+    table = _table(name, np.asarray(array, float))
     check_finite(name, table)
     if (huge := np.abs(table) > MAX_MAGNITUDE).any():
         row, column = np.argwhere(huge)[0]

@@ -35,7 +35,7 @@ def to_arrays(progress: Progress) -> dict[str, Any]:
     }
     arrays: dict[str, Any]
     try:
-        arrays = {"record": json.dumps(record, default=np.generic.item), "key": progress.key}
+        arrays = {"record": json.dumps(record, default=_for_json), "key": progress.key}
     except TypeError:
         raise ValueError(
             "a class label or column name is neither text nor a number, so it cannot be saved; "
@@ -72,6 +72,12 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
     return progress._replace(layout=layout, state=state)
 
 
+def _for_json(value: Any) -> Any:
+    return {"bytes": value.hex()} if isinstance(value, bytes) else np.generic.item(value)
+
+
 def _hashable(value: Any) -> Any:
-    """Undoes JSON's turning of tuples into lists."""
+    """Undoes `_for_json`, and JSON's turning of tuples into lists."""
+    if isinstance(value, dict):
+        return bytes.fromhex(value["bytes"])
     return tuple(map(_hashable, value)) if isinstance(value, list) else value

@@ -1,7 +1,7 @@
 """The three ways to decide, from the rows in memory, whether to alarm.
 
-Each check errs with probability at most `stride / false_alarm_interval`, so on average false alarms
-are at least that interval apart, however much the checks overlap.
+Each check errs with probability at most `stride / false_alarm_interval`. A union bound then limits
+false alarms, however much the checks overlap.
 """
 
 import math

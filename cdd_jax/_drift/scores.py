@@ -21,6 +21,9 @@ _INPUT_REACH = 0.15
 _OUTPUT_REACH = 1.0
 _LEAST_SPREAD = 0.03
 _TINY = 1e-12
+# In mean absolute deviations: where a column's bulk ends, and where its wild values are clipped.
+_BULK = 4
+_WILD = 8
 
 
 class Scores(NamedTuple):
@@ -42,7 +45,7 @@ def row_scores(x: Array, y: Array, present: Array, windows: Array) -> Scores:
     Each row of the (s, k) `windows` weights some of the first k rows.
     """
     weights = present.astype(x.dtype) / present.sum().astype(x.dtype)
-    x, y = _standardized(x, weights), _standardized(y, weights)
+    x, y = (_standardized(_clipped(part, present), weights) for part in (x, y))
     inputs = _whitened(x, weights)
     nearness = _kernel(x, weights, _INPUT_REACH)
     joint = nearness * _kernel(y, weights, _OUTPUT_REACH)
@@ -75,6 +78,19 @@ def row_scores(x: Array, y: Array, present: Array, windows: Array) -> Scores:
         "anything": (mean(joint) - begun * crowding[None]) / (crowding.max() + _TINY),
     }
     return Scores(oddities, jnp.stack(list(likenesses.values())))
+
+
+def _clipped(table: Array, present: Array) -> Array:
+    """Pulls in wild values, one of which would squash the rest of its column. It sorts nothing."""
+    bulk = jnp.broadcast_to(present[:, None], table.shape)
+    for _ in range(3):
+        varies = jnp.any(bulk & (table < table.max(0, where=bulk, initial=-jnp.inf)[None]), axis=0)
+        shares = bulk / bulk.sum(axis=0, keepdims=True, dtype=table.dtype)
+        centre = jnp.sum(shares * table, axis=0, keepdims=True)
+        spread = jnp.sum(shares * jnp.abs(table - centre), axis=0, keepdims=True)
+        bulk &= jnp.abs(table - centre) <= _BULK * spread
+    clipped = jnp.clip(table, centre - _WILD * spread, centre + _WILD * spread)
+    return jnp.where(varies[None], clipped, table)
 
 
 def _standardized(table: Array, weights: Array, floor: float = 0.0) -> Array:

@@ -69,6 +69,11 @@ class Settings:
                 f"stride is {stride}; it must be at most half of the memory ({memory} rows) and "
                 f"of false_alarm_interval ({interval:g} rows)."
             )
+        if window and math.comb(2 * window, window) / 2 < interval / stride:
+            raise ValueError(
+                f"window is {window}, which has too few splits ever to alarm at this "
+                "false_alarm_interval and stride; widen it, or lower the interval."
+            )
         if window or conditional:
             permutations = _checked_permutations(permutations, interval / stride)
         return cls(

@@ -105,6 +105,8 @@ def test_a_damaged_file_is_named(tmp_path):
         ([1, "two"], 0, "x "),
         ([1, 2], None, "y "),
         ([[1, 2], [3, 4]], 0, "update takes one row"),
+        (np.ma.masked_equal([1, -999], -999), 0, "x has nan"),
+        ([1, 10**400], 0, "x is not a table of numbers"),
         ([1, 1e38], 0, "rescale that column"),
     ],
 )
@@ -135,6 +137,7 @@ def test_a_scan_with_a_bad_row_takes_none():
         ({"window": 50, "conditional": True}, "conditional does not go with window"),
         ({"divergence": "logdet"}, "also pass a window"),
         ({"permutations": 99}, "draws none"),
+        ({"window": 7}, "too few splits"),
         ({"window": 50, "permutations": 99}, "pass at least 4999"),
         ({"window": 50, "false_alarm_interval": 1e12}, "the limit is 1,000,000"),
     ],
@@ -175,6 +178,35 @@ def test_named_columns_match_by_name():
     alarms = detector(target="categorical").scan(x, y)
     assert alarms.sum() == 1
     np.testing.assert_array_equal(fed(detector(target="categorical"), rows, y), alarms)
+
+
+def test_names_count_from_the_first_row_that_has_them():
+    watcher = detector()
+    watcher.scan(*stream(rows=3))
+    watcher.update({"a": 1, "b": 2}, 0)
+    watcher.update({"b": 2, "a": 1}, 0)
+    assert watcher.__getstate__()["rows"][3:5].tolist() == [[1, 2, 0]] * 2
+    assert not len(watcher.scan([], []))
+
+
+def test_labels_may_be_jax_scalars_or_bytes():
+    x, y = stream()
+    expected = detector(target="categorical").scan(x, y > 0)
+    labels = jax.numpy.asarray(y > 0, int)
+    np.testing.assert_array_equal(fed(detector(target="categorical"), x, labels), expected)
+    watcher, labels = detector(target="categorical"), np.where(y > 0, b"\xff", b"low")
+    watcher.scan(x[:299], labels[:299])
+    copy = pickle.loads(pickle.dumps(watcher))
+    np.testing.assert_array_equal(copy.scan(x[299:], labels[299:]), expected[299:])
+
+
+@pytest.mark.parametrize("column", [0, 2])
+def test_wild_values_neither_alarm_nor_hide_a_change(column):
+    for seed in range(5):
+        rows = np.column_stack(stream(seed))
+        rows[[270, 291], column] = -999, 1e9
+        (row,) = np.flatnonzero(detector().scan(rows[:, :2], rows[:, 2]))
+        assert CHANGE <= row < CHANGE + 60
 
 
 def test_only_the_conditional_scheme_ignores_a_change_in_x():
