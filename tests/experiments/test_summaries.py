@@ -68,4 +68,4 @@ def test_benchmark_verdicts_follow_the_rows(configure, power, verdict):
             rows.append({**rows[-1], "method": "eq9_broadcast", "seconds": 5000})
             rows.append({**rows[-1], "method": "eq9_by_column", "seconds": 1500 / power**4})
     claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert [claim.verdict for claim in claims] == [verdict] * 10
+    assert [claim.verdict for claim in claims] == [verdict] * 12

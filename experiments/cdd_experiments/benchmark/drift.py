@@ -16,6 +16,15 @@ from cdd_experiments.presentation import markdown_table
 from cdd_experiments.table2.config import Windows
 
 _METHODS = ["perm", DETECTOR, *VARIANTS]
+_NAMES = TITLES | {DETECTOR: "Default scheme"}
+_JUDGED = {
+    DETECTOR: ("the default drift scheme", "It draws no permutations."),
+    "vn_correntropy": (
+        "the paper's scheme with vN(C)",
+        "Both draw as many permutations. The stricter the level, the sooner both stop, and the "
+        "more the fixed cost of a check counts.",
+    ),
+}
 _SETTING = list(Windows.model_fields)
 _TARGET_LEAD = 50
 # The default scheme refuses less.
@@ -60,28 +69,25 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
     table = markdown_table(
         ["Method", *(title.capitalize() for title in titles)],
         (
-            [TITLES[method], *map("{:,.0f} ({:.0f})".format, rates[method], leads[method])]
+            [_NAMES[method], *map("{:,.0f} ({:.0f})".format, rates[method], leads[method])]
             for method in _METHODS
         ),
     )
     claims = [
         Claim(
-            f"Our target: `DriftDetector` takes {_TARGET_LEAD} times PERM's rows per second, at "
-            + title,
-            f"the default {lead[DETECTOR]:.0f} times; the paper's scheme "
-            f"{lead['vn_correntropy']:.0f} times with vN(C), and {lead[list(VARIANTS)].max():.0f} "
-            "with the fastest variant",
-            "met" if lead[DETECTOR] >= _TARGET_LEAD else "missed",
-            "The verdict is the default's, which draws no permutations. The stricter the level, "
-            "the sooner PERM stops.",
+            f"Our target: {scheme} takes {_TARGET_LEAD} times PERM's rows per second, at {title}",
+            f"{lead:.0f} times",
+            "met" if lead >= _TARGET_LEAD else "missed",
+            reason,
         )
-        for title, (_, lead) in zip(titles, leads.iterrows(), strict=True)
+        for method, (scheme, reason) in _JUDGED.items()
+        for title, lead in zip(titles, leads[method], strict=True)
     ]
     text = (
         f"Rows per second, with the ratio to PERM's in parentheses, on {config.streams} "
         f"stationary streams of {config.stream_rows:,} rows with {config.stream_dimension} columns "
         "and two classes, after compiling. PERM and the variants stop permuting once a check "
-        "cannot alarm. The default has the same stride and level, and both windows as its memory."
-        f"\n\n{table}"
+        "cannot alarm. The default scheme is given the same stride and level, and both windows as "
+        f"its memory; with its own memory and stride it is several times slower.\n\n{table}"
     )
     return Section(claims, text)

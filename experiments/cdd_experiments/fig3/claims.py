@@ -59,7 +59,8 @@ def claims(stored: Stored) -> list[Claim]:
                 stored,
                 "MTRL is relatively poor",
                 _mtrl_poor,
-                "MTRL's gain over each. Both intervals must lie below zero.",
+                "MTRL's gain over each. Both intervals must lie below zero. Its intercepts are "
+                "always free, which favours it in a reading that penalises theirs.",
             )
         )
     return found

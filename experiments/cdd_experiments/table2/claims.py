@@ -27,7 +27,8 @@ def claims(config: Config, means: pd.DataFrame) -> list[Claim]:
             _leads(config, variants, rivals, "delay"),
             _entries(literal),
         ]
-    return found + [_target(row) for _, row in table[table["method"] == DETECTOR].iterrows()]
+    ours = table[(table["method"] == DETECTOR) & (table["setting"] == USUAL)]
+    return found + [_target(row) for _, row in ours.iterrows()]
 
 
 def _leads(config: Config, variants: pd.DataFrame, rivals: pd.DataFrame, measure: str) -> Claim:

@@ -20,6 +20,8 @@ NAMES = {
 STREAMS = {**streams.TITLES, "generated": "Generated stand-in"}
 # The setting of a method that is run as it comes.
 USUAL = "usual"
+# Our default, allowed as many false alarms as the methods with windows.
+MATCHED = "matched"
 
 
 class Reading(Settings):
@@ -75,6 +77,8 @@ class Config(Settings):
     def settings(self, method: str) -> list[str]:
         if method in VARIANTS:
             return self.readings
+        if method == DETECTOR:
+            return [USUAL, MATCHED]
         return [USUAL, "tuned"] if method in self.thresholds else [USUAL]
 
 

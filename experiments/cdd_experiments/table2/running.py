@@ -12,7 +12,7 @@ from cdd_experiments.datasets.streams import Stream
 from cdd_experiments.experiment import Cell, Labels, Output
 from cdd_experiments.methods import DETECTOR, VARIANTS
 from cdd_experiments.table2.classifying import Outcome, accuracy_after, classify, error_watcher
-from cdd_experiments.table2.config import ERROR_BASED, Config
+from cdd_experiments.table2.config import ERROR_BASED, MATCHED, Config
 
 _ROWS_PER_CONCEPT = 500
 _ROWS_PER_TUNING_CONCEPT = 1000
@@ -56,10 +56,13 @@ def _stand_in(draws: Cell) -> Stream:
 def _alarms(config: Config, cell: Cell, stream: Stream, index: int) -> np.ndarray:
     """Returns the rows at which a method that ignores the classifier alarms."""
     method, windows = cell["method"], config.windows.model_dump()
+    options: dict[str, Any]
     if method == "perm":
         return np.flatnonzero(perm.scan(cell.rng(index), stream.x, stream.y, **windows))
     if method == DETECTOR:
-        detector = cdd_jax.DriftDetector(cell.key(index), target="categorical")
+        matched = {"false_alarm_interval": config.windows.false_alarm_interval}
+        options = {"target": "categorical", **(matched if cell["setting"] == MATCHED else {})}
+        detector = cdd_jax.DriftDetector(cell.key(index), **options)
     elif method in VARIANTS:
         options = VARIANTS[method] | config.reading[cell["setting"]].model_dump()
         detector = cdd_jax.DriftDetector(cell.key(index), **windows, **options)

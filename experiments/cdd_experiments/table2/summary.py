@@ -51,8 +51,10 @@ def _methods(config: Config, events: pd.DataFrame) -> str:
     return (
         f"PERM and the variants compare two windows of {windows.window} rows every "
         f"{windows.stride} rows, with {windows.permutations} permutations at level "
-        f"{windows.level:g}. Of the variants' readings, {readings}. The error-based detectors are "
-        "river's, with its defaults"
+        f"{windows.level:g}: one false alarm in {windows.false_alarm_interval:,.0f} rows. "
+        "`DriftDetector` has all its defaults, and `matched` that interval instead of its own. Of "
+        f"the variants' readings, {readings}. The error-based detectors are river's, with its "
+        "defaults"
         + (f" or with the threshold of best F1 on generated streams ({tuned})." if tuned else ".")
     )
 
