@@ -14,6 +14,7 @@ from cdd_jax._matrices import correntropy_matrix, covariance_matrix, silverman_w
 from cdd_jax._permutation import PermutationResult, marginal_test, permutation_test
 from cdd_jax._probes import Changes
 from cdd_jax._relatedness import pairwise_divergence
+from cdd_jax._selection import Selection, select_features
 
 __all__ = [
     "Changes",
@@ -21,6 +22,7 @@ __all__ = [
     "DriftDetector",
     "DriftState",
     "PermutationResult",
+    "Selection",
     "conditional_divergence",
     "conditional_test",
     "correntropy_matrix",
@@ -30,6 +32,7 @@ __all__ = [
     "marginal_test",
     "pairwise_divergence",
     "permutation_test",
+    "select_features",
     "silverman_width",
     "von_neumann_divergence",
 ]

@@ -63,12 +63,12 @@ def regularized(
     need = jnp.clip(2 - 2 * safety, 0, 1)
     # All get the same, unless it would be lost in the rounding of a much larger matrix.
     shared = jnp.maximum(own.mean(axis=-2), noise.mean(axis=-2) / 2)[..., None, :]
-    amounts = RIDGE * epsilon(matrices) * need * jnp.maximum(_positive(shared), noise / 4)
+    amounts = RIDGE * epsilon(matrices) * need * jnp.maximum(positive_scales(shared), noise / 4)
     matrices += amounts[..., None] * identity
     return matrices, lax.cond(need.any(), lambda: _factors(matrices), lambda: factors)
 
 
-def _positive(scale: Array) -> Array:
+def positive_scales(scale: Array) -> Array:
     """Gives a constant column, which has no scale of its own, the largest one."""
     largest = scale.max(axis=-1, keepdims=True)
     return jnp.where(scale == 0, jnp.where(largest == 0, 1, largest), scale)

@@ -49,6 +49,9 @@ class LinearFeatures:
     def block(self, offsets: Array, index: Array | int) -> Array:
         return offsets[..., None]
 
+    def columns(self, index: Array | slice) -> Self:
+        return dataclasses.replace(self, offsets=self.offsets[:, index])
+
 
 @jax.tree_util.register_dataclass
 @dataclasses.dataclass(frozen=True)
@@ -103,6 +106,11 @@ class FourierFeatures:
             amplitudes
             * sin_pi(frequencies * offsets[..., None])
             * sin_pi(frequencies * midpoints + quarter_turns)
+        )
+
+    def columns(self, index: Array | slice) -> Self:
+        return dataclasses.replace(
+            self, anchors=self.anchors[index], offsets=self.offsets[:, index]
         )
 
 

@@ -56,11 +56,15 @@ def marginal_pool(xs: Mapping[str, Table], invariance: Invariance) -> Pool:
 
 
 def conditional_pool(
-    xs: Mapping[str, Table], ys: Mapping[str, Table], target: Target, invariance: Invariance
+    xs: Mapping[str, Table],
+    ys: Mapping[str, Table],
+    target: Target,
+    invariance: Invariance,
+    max_inputs: int = MAX_COLUMNS,
 ) -> Pool:
     """Pools samples of (x, y), given by argument name."""
     check_choice("target", target, get_args(Target))
-    x_tables = _tables(xs)
+    x_tables = _tables(xs, limit=max_inputs)
     y_tables = _tables(ys, labels=target == "categorical")
     for x_name, x, y_name, y in zip(xs, x_tables, ys, y_tables, strict=True):
         if len(x) != len(y):
@@ -114,9 +118,11 @@ def working_dtype(arrays: Sequence[AnyArray]) -> np.dtype:
     return jax.dtypes.canonicalize_dtype(np.float64 if wide else np.float32)
 
 
-def _tables(named: Mapping[str, Table], *, labels: bool = False) -> list[AnyArray]:
+def _tables(
+    named: Mapping[str, Table], *, labels: bool = False, limit: int = MAX_COLUMNS
+) -> list[AnyArray]:
     _check_column_order(named)
-    tables = [_table(name, value, labels) for name, value in named.items()]
+    tables = [_table(name, value, labels, limit) for name, value in named.items()]
     first = next(iter(named))
     for name, table in zip(named, tables, strict=True):
         if table.shape[1] != tables[0].shape[1]:
@@ -127,7 +133,7 @@ def _tables(named: Mapping[str, Table], *, labels: bool = False) -> list[AnyArra
     return tables
 
 
-def _table(name: str, value: Table, labels: bool) -> AnyArray:
+def _table(name: str, value: Table, labels: bool, limit: int) -> AnyArray:
     as_objects = labels and not isinstance(value, jax.core.Tracer)
     array = np.asarray(value, dtype=object) if as_objects else numeric_array(name, value)
     if array.ndim not in (1, 2) or len(array) < 2 or array.size == 0:
@@ -136,9 +142,9 @@ def _table(name: str, value: Table, labels: bool) -> AnyArray:
             "with at least 2 rows and 1 column."
         )
     table = array.reshape(len(array), -1)
-    if table.shape[1] > MAX_COLUMNS:
+    if table.shape[1] > limit:
         raise ValueError(
-            f"{name} has {table.shape[1]} columns; the limit is {MAX_COLUMNS}. "
+            f"{name} has {table.shape[1]} columns; the limit is {limit}. "
             "Rows are observations: transpose it, or select fewer columns."
         )
     if not labels:

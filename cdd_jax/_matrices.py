@@ -1,5 +1,7 @@
 """The centred correntropy matrix and the covariance matrix of one sample."""
 
+from typing import Literal
+
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
@@ -89,6 +91,27 @@ def sample_matrix(z: Array, width: Array | None, present: Array | None = None) -
     if width is None:
         return _feature_covariance(LinearFeatures.of(z), weights)
     return _correntropy(z, width, weights)
+
+
+def cross_block(left: Features, right: Features, output: Literal["ij", "i"] = "ij") -> Array:
+    """Returns the entries between two sets of one table's columns; with "i", only the diagonal."""
+    (rows, columns), dtype = left.offsets.shape, left.offsets.dtype
+    weights = jnp.full(rows, 1 / rows, dtype)
+
+    def add_block(index: Array, entries: Array) -> Array:
+        mean = _block_mean(right, weights, index)
+
+        def add_rows(total: Array, chunk: tuple[Array, ...], fresh: Array) -> Array:
+            # Centring one side is enough, and the other may be very wide.
+            centred = jnp.where(fresh[:, None, None], right.block(chunk[1], index) - mean[None], 0)
+            return total + einsum(
+                f"rif,r{output[-1]}f->{output}", left.block(chunk[0], index), centred
+            )
+
+        return fold_rows(add_rows, entries, (left.offsets, right.offsets), _chunk_rows(columns))
+
+    zeros = jnp.zeros((columns, right.offsets.shape[1])[: len(output)], dtype)
+    return lax.fori_loop(0, left.blocks, add_block, zeros) / rows
 
 
 _sample_matrix = jax.jit(sample_matrix)

@@ -9,19 +9,28 @@ from cdd_jax._numerics import diagonal, epsilon
 
 
 def shifts_and_weights(matrices: Array) -> tuple[Array, Array]:
-    """Returns nodes t > 0 and weights that suit every matrix in a stack.
+    """Returns nodes t > 0 and weights that suit every matrix in a stack."""
+    return rule_for_diagonals(diagonal(matrices))
+
+
+def node_count(dtype: np.dtype) -> int:
+    return 32 if dtype == jnp.float32 else 96
+
+
+def rule_for_diagonals(diagonals: Array) -> tuple[Array, Array]:
+    """Returns the nodes and weights, which need only the (..., d) positive diagonals.
 
     Gauss-Legendre nodes are spread evenly in log t across the eigenvalues, with tails to 0 and
     to infinity. The integral does not depend on them, so they carry no gradient.
     """
-    diagonals = lax.stop_gradient(diagonal(matrices))
-    low = RIDGE * epsilon(matrices) * diagonals.min()
+    diagonals = lax.stop_gradient(diagonals)
+    low = RIDGE * epsilon(diagonals) * diagonals.min()
     high = 2 * diagonals.sum(axis=-1).max()
     span = jnp.log(high / low)
 
-    nodes, weights = np.polynomial.legendre.leggauss(32 if matrices.dtype == jnp.float32 else 96)
-    above_low = span * jnp.asarray((1 + nodes) / 2, matrices.dtype)
-    below_high = span * jnp.asarray((1 - nodes) / 2, matrices.dtype)
+    nodes, weights = np.polynomial.legendre.leggauss(node_count(diagonals.dtype))
+    above_low = span * jnp.asarray((1 + nodes) / 2, diagonals.dtype)
+    below_high = span * jnp.asarray((1 - nodes) / 2, diagonals.dtype)
     shifts = -low * jnp.expm1(above_low) / jnp.expm1(-below_high)
     stretch = (shifts + low) * ((shifts + high) / (high - low))
-    return shifts, span * jnp.asarray(weights / 2, matrices.dtype) * stretch
+    return shifts, span * jnp.asarray(weights / 2, diagonals.dtype) * stretch
