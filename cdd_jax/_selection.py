@@ -69,7 +69,7 @@ def select_features(
     The divergence (Eq. 11) is between y given the chosen columns, and y given the same columns with
     their rows shuffled. A column that is a linear function of those chosen comes after all others,
     and a constant one last. The defaults are the paper's; `cdd_jax.sklearn.DivergenceSelector` has
-    those that choose best.
+    those that chose best on real data.
 
     Args:
         x: (n, p) candidate columns.

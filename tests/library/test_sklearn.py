@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+from cdd_jax.sklearn import DivergenceSelector
+
+
+@pytest.fixture
+def table():
+    return pd.DataFrame(np.random.default_rng(0).normal(size=(200, 5)), columns=list("abcde"))
+
+
+@pytest.mark.filterwarnings("ignore:k is 10")
+def test_it_passes_the_estimator_checks():
+    check_estimator(DivergenceSelector(), on_skip=None)
+
+
+def test_a_grid_search_finds_how_many_named_columns_matter(table):
+    labels = pd.Series(np.where(table["b"] - 1.5 * table["d"] > 0, "yes", "no"), dtype="category")
+    pipeline = Pipeline([("select", DivergenceSelector()), ("classify", LogisticRegression())])
+    search = GridSearchCV(pipeline, {"select__k": [1, 2]}, cv=2).fit(table, labels)
+    selector = search.best_estimator_["select"].set_output(transform="pandas")
+    assert selector.indices_.tolist() == [3, 1]
+    pd.testing.assert_frame_equal(selector.transform(table), table[["b", "d"]])
+
+
+@pytest.mark.parametrize(
+    ("outcome", "target"),
+    [
+        (lambda c: c, "continuous"),
+        (lambda c: (100 * c).round().astype(int), "continuous"),
+        (lambda c: c > 0, "categorical"),
+        (lambda c: 7.0 * (c > 0), "categorical"),
+        (lambda c: np.c_[c > 0, c > 1], "continuous"),
+    ],
+)
+def test_it_tells_labels_from_numbers(table, outcome, target):
+    selector = DivergenceSelector(k=2).fit(table, outcome(table["c"]))
+    assert (selector.target_, selector.indices_[0]) == (target, 2)
+
+
+def test_a_narrow_kernel_finds_what_is_not_linear(table):
+    assert DivergenceSelector(k=2, width=1).fit(table, table["c"].abs()).indices_[0] == 2
+
+
+def test_too_large_a_k_warns_and_keeps_all(table):
+    with pytest.warns(UserWarning, match="k is 10, but X has 5 columns"):
+        assert DivergenceSelector().fit(table, table["a"]).get_support().all()
