@@ -1,0 +1,13 @@
+"""The symmetric von Neumann divergence as Eq. 2 writes it, with matrix logarithms."""
+
+import numpy as np
+
+
+def von_neumann(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Returns the mean of the two directions, for stacks of positive definite matrices."""
+    return np.sum((a - b) * (_logarithm(a) - _logarithm(b)), axis=(-2, -1)) / 2
+
+
+def _logarithm(matrices: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(matrices)
+    return vectors * np.log(values)[..., None, :] @ vectors.mT
