@@ -19,3 +19,6 @@ windows:
 stream_dimension: 16  # our choice: that of Digits08
 stream_rows: 2000  # our choice
 streams: 3  # our choice
+
+selections: [[orl, 200]]  # paper (Fig. 6): a data set, and how many columns to choose
+wide_selections: [{k: 20, p: 20000, rows: 1000}]  # our choice

@@ -59,6 +59,11 @@ def test_benchmark_verdicts_follow_the_rows(configure, power, verdict):
         rows.append({**cell, **sizes, "method": method, "seconds": seconds})
         if cell["study"] == "tasks":
             rows[-1] |= {"seconds": 40 * power, "compilations": 2}
+        if cell["study"] == "selection":
+            base = rows.pop() | {"seconds": 1}
+            names = ["wide"] if cell["data"] == "wide" else ["number", "selector"]
+            rows += [base | {"method": name} for name in names]
+            rows += [base | {"method": f"{name} eigh", "seconds": 300 / power} for name in names]
         if cell["study"] == "drift":
             rows += [{**rows[-1], "method": name} for name in ["drift_detector", *VARIANTS]]
             rows.append({**rows[-1], "method": "perm", "seconds": 60 * seconds / power})
@@ -68,4 +73,4 @@ def test_benchmark_verdicts_follow_the_rows(configure, power, verdict):
             rows.append({**rows[-1], "method": "eq9_broadcast", "seconds": 5000})
             rows.append({**rows[-1], "method": "eq9_by_column", "seconds": 1500 / power**4})
     claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert [claim.verdict for claim in claims] == [verdict] * 12
+    assert [claim.verdict for claim in claims] == [verdict] * 14

@@ -11,3 +11,5 @@ scaling_repeats: 3  # our choice
 
 tasks: [20]  # our choice
 windows: []  # our choice: each method would compile for longer than it runs
+selections: [[wine, 3]]  # our choice: it comes with scikit-learn
+wide_selections: []  # our choice

@@ -1,9 +1,18 @@
 """The settings of the benchmark, and its cells."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from cdd_experiments.experiment import Columns, Count, Labels, Rows, Settings, Several
+from cdd_experiments.datasets.classification import LOADERS
+from cdd_experiments.experiment import Columns, Count, Labels, Rows, Settings, Several, one_of
 from cdd_experiments.table2.config import Windows
+
+
+class Wide(Settings):
+    """Choosing k of p generated columns."""
+
+    k: Count
+    p: Count
+    rows: Rows
 
 
 class Config(Settings):
@@ -23,6 +32,8 @@ class Config(Settings):
     stream_dimension: Columns = 16
     stream_rows: Rows = 2000
     streams: Count = 3
+    selections: tuple[tuple[Annotated[str, one_of(LOADERS)], Count], ...] = ()
+    wide_selections: tuple[Wide, ...] = ()
 
 
 def cells(config: Config) -> list[Labels]:
@@ -33,6 +44,7 @@ def cells(config: Config) -> list[Labels]:
     }
     tasks = {"p": config.task_dimension, "rows": max(config.task_rows), "permutations": 0}
     stream = {"p": config.stream_dimension, "rows": config.stream_rows}
+    selection = {"study": "selection", "p": 0, "rows": 0, "permutations": 0}
     return [
         *({"study": "speed", **usual, "p": p} for p in config.dimensions),
         *({"study": "rows", **usual, "rows": rows} for rows in config.scaling_rows),
@@ -44,4 +56,6 @@ def cells(config: Config) -> list[Labels]:
         *({"study": "conditional rows", **usual, "rows": rows} for rows in config.scaling_rows),
         *({"study": "tasks", **tasks, "tasks": count} for count in config.tasks),
         *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
+        *({**selection, "data": data, "k": k} for data, k in config.selections),
+        *({**selection, "data": "wide", **wide.model_dump()} for wide in config.wide_selections),
     ]

@@ -12,7 +12,7 @@ import numpy as np
 
 import cdd_jax
 from cdd_experiments.baselines import causal_learn, direct_correntropy
-from cdd_experiments.benchmark import drift, tasks
+from cdd_experiments.benchmark import drift, selection, tasks
 from cdd_experiments.benchmark.config import Config
 from cdd_experiments.benchmark.timing import Row, timings
 from cdd_experiments.datasets import power_models
@@ -22,6 +22,8 @@ from cdd_experiments.methods import OURS, VARIANTS
 
 Samples = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 DEFAULT = "vn_correntropy"
+# Each of these studies has its own `measure` and `report`.
+APPLICATIONS = {"tasks": tasks, "drift": drift, "selection": selection}
 DIRECT = {
     "eq9_broadcast": direct_correntropy.broadcast,
     "eq9_by_column": direct_correntropy.by_column,
@@ -36,8 +38,8 @@ def run(config: Config, cell: Cell) -> Output:
 def _measure(config: Config, cell: Cell, x64: bool) -> Output:
     jax.config.update("jax_enable_x64", x64)
     jax.config.update("jax_enable_compilation_cache", False)
-    if study := {"tasks": tasks.measure, "drift": drift.measure}.get(cell["study"]):
-        return Output(study(config, cell))
+    if application := APPLICATIONS.get(cell["study"]):
+        return Output(application.measure(config, cell))
     rng, key = cell.rng(), cell.key()
     (x1, y1), (x2, y2) = (power_models.sample(rng, m, cell["rows"], cell["p"]) for m in "ab")
     samples = x1, y1, x2, y2

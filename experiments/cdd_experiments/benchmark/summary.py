@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cdd_experiments.benchmark import drift, tasks
-from cdd_experiments.benchmark.measurements import DEFAULT, DIRECT
+from cdd_experiments.benchmark.measurements import APPLICATIONS, DEFAULT, DIRECT
 from cdd_experiments.experiment import Claim, Section, Stored
 from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.presentation import duration, markdown_table
@@ -62,7 +61,7 @@ def report(stored: Stored) -> Section:
         f"\n\n{scaling}"
     )
     claims = _speed_claims(stored, speed) + _peer_claims(stored) + _scaling_claims(stored)
-    for name, study in {"tasks": tasks, "drift": drift}.items():
+    for name, study in APPLICATIONS.items():
         if len(rows := stored.rows[stored.rows["study"] == name]):
             section = study.report(config, rows)
             claims, text = claims + section.claims, f"{text}\n\n{section.text}"

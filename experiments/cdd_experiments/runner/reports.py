@@ -11,7 +11,7 @@ from cdd_experiments.presentation import STYLE, markdown_table
 from cdd_experiments.registry import PUBLISHED
 from cdd_experiments.runner.store import RunFolder, replacing, write_text
 
-QUICK = "Quick profile: small sizes and generated data. These are not the paper's results."
+QUICK = "Quick profile: small sizes and stand-in data. These are not the paper's results."
 _SIGNATURE = "`cdd` writes this page"
 _INTRODUCTION = f"""\
 # Results
