@@ -123,15 +123,19 @@ def _select(key: Array | None, pool: Pool, options: Options, k: int, orient: boo
         rows = _oriented(rows, count)
     features = LinearFeatures.of(rows) if width is None else FourierFeatures.of(rows, width)
     x, y = features.columns(slice(count)), features.columns(slice(count, None))
-    # Shuffling y gives the same matrix as shuffling x, for less.
-    crosses = [cross_block(x, y), None if key is None else cross_block(x, _shuffled(key, y))]
+    own = cross_block(x, y)
+    pairs: list[tuple[Array, Array | None]] = [(own, None)]
+    if key is not None:
+        # Shuffling y gives the same matrix as shuffling x, for less.
+        shuffled = cross_block(x, _shuffled(key, y))
+        pairs = [(own, shuffled), (shuffled, own)]
     variances = cross_block(features, features, "i")
 
     floors = RIDGE * epsilon(rows) * positive_scales(variances)
     ridges = floors
     if options.ridge is not None:
-        ridges = jnp.maximum(floors, jnp.where(options.ridge >= 0, options.ridge, jnp.nan))
-    ridges = ridges.astype(rows.dtype)
+        asked = jnp.asarray(options.ridge, rows.dtype)
+        ridges = jnp.maximum(floors, jnp.where(asked >= 0, asked, jnp.nan))
     shifts, weights = jnp.zeros(1, rows.dtype), jnp.ones(1, rows.dtype)
     if options.divergence == "von_neumann":
         shifts, weights = rule_for_diagonals(variances + ridges)
@@ -139,8 +143,7 @@ def _select(key: Array | None, pool: Pool, options: Options, k: int, orient: boo
 
     def start(shift: Array) -> tuple[Factor, list[Side]]:
         added = ridges + shift
-        pairs = [crosses] if key is None else [crosses, crosses[::-1]]
-        sides = [Side.empty(outputs + jnp.diag(added[count:]), *pair) for pair in pairs]  # type: ignore[arg-type]
+        sides = [Side.empty(outputs + jnp.diag(added[count:]), *pair) for pair in pairs]
         return Factor.empty(k, (variances + added)[:count], added[:count]), sides
 
     units = rows[:, :count] if options.standardize else standardized(rows[:, :count])
@@ -167,7 +170,7 @@ def _select(key: Array | None, pool: Pool, options: Options, k: int, orient: boo
         ]
         correlations = einsum("n,np->p", units[:, pick], units) / len(units)
         linear = search.linear.extended(step, pick, correlations)
-        score = sum(einsum("s,sqq->", weights, side.moments) for side in sides)
+        score = einsum("s,tsqq->", weights, jnp.stack([side.moments for side in sides]))
         return _Search(factor, sides, linear, search.taken.at[pick].set(True)), (pick, score)
 
     search = _Search(*jax.vmap(start)(shifts), linear, jnp.zeros(count, bool))

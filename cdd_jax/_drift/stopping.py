@@ -12,7 +12,7 @@ from cdd_jax._numerics import epsilon
 class _Search(NamedTuple):
     batches: Array
     observed: Array
-    count: Array
+    reached: Array
     leaders: Array
     values: Array
 
@@ -39,7 +39,7 @@ def significant(
     lanes = jnp.arange(len(first), dtype=leaders.dtype)
 
     def unfinished(search: _Search) -> Array:
-        return ((search.batches - 1) * len(first) < permutations) & (search.count <= allowed)
+        return ((search.batches - 1) * len(first) < permutations) & (search.reached <= allowed)
 
     def add_batch(search: _Search) -> _Search:
         opening, steps = search.batches == 0, (search.batches - 1) * len(first) + lanes
@@ -54,11 +54,11 @@ def significant(
         return _Search(
             search.batches + 1,
             observed,
-            search.count + jnp.sum(new & ~smaller, dtype=leaders.dtype),
+            search.reached + jnp.sum(new & ~smaller, dtype=leaders.dtype),
             jnp.concatenate([search.leaders, draws])[places],
             largest,
         )
 
     zero, unseen = jnp.zeros((), leaders.dtype), jnp.full(len(leaders), -jnp.inf, dtype)
     end = lax.while_loop(unfinished, add_batch, _Search(zero, unseen[0], zero, leaders, unseen))
-    return end.count <= allowed, end.leaders
+    return end.reached <= allowed, end.leaders

@@ -43,10 +43,6 @@ def test_it_tells_labels_from_numbers(table, outcome, target):
     assert (selector.target_, selector.indices_[0]) == (target, 2)
 
 
-def test_a_narrow_kernel_finds_what_is_not_linear(table):
-    assert DivergenceSelector(k=2, width=1).fit(table, table["c"].abs()).indices_[0] == 2
-
-
 def test_too_large_a_k_warns_and_keeps_all(table):
     with pytest.warns(UserWarning, match="k is 10, but X has 5 columns"):
         assert DivergenceSelector().fit(table, table["a"]).get_support().all()

@@ -47,8 +47,8 @@ def _delays(axes: Axes, stored: Stored) -> None:
         offset = 0.25 * (config.schemes.index(scheme) - (len(config.schemes) - 1) / 2)
         height, colour = config.changes.index(stream) + offset, _COLOURS[scheme]
         axes.plot(own["delay"], np.full(len(own), height), "|", color=colour, ms=5)
-        place = {"va": "center", "transform": axes.get_yaxis_transform()}
-        axes.text(1.01, height, str(own["delay"].count()), color=colour, fontsize=6, **place)
+        found, margin = str(own["delay"].count()), axes.get_yaxis_transform()
+        axes.text(1.01, height, found, color=colour, fontsize=6, va="center", transform=margin)
     for lane in range(0, len(config.changes), 2):
         axes.axhspan(lane - 0.5, lane + 0.5, color="0.95", lw=0)
     axes.set_yticks(

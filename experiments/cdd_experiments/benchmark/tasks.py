@@ -19,7 +19,11 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     rng, events = cell.rng(), []
     sizes = np.linspace(*config.task_rows, cell["tasks"]).astype(int)
     tasks = [power_models.sample(rng, rng.choice(list("abcd")), n, cell["p"]) for n in sizes]
-    jax.monitoring.register_event_duration_secs_listener(lambda name, *_, **__: events.append(name))
+
+    def listen(event: str, duration_secs: float, **kwargs: str | int) -> None:
+        events.append(event)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
     rows = timings("vn_correntropy", lambda: cdd_jax.pairwise_divergence(tasks), 1)
     compilations = sum(name.endswith("backend_compile_duration") for name in events)
     return [row | {"compilations": compilations} for row in rows]

@@ -6,6 +6,7 @@ pixels of scikit-feature. Breast, digits and wine come with scikit-learn, which 
 """
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,7 @@ def _many_classes() -> Problem:
     return factors @ loadings + rng.normal(size=(300, 300)), y
 
 
-LOADERS = {
+LOADERS: dict[str, Callable[[], Problem]] = {
     "breast": functools.partial(datasets.load_breast_cancer, return_X_y=True),
     "waveform": _waveform,
     "orl": _orl,
