@@ -174,7 +174,7 @@ def _select(key: Array | None, pool: Pool, options: Options, k: int, orient: boo
         return _Search(factor, sides, linear, search.taken.at[pick].set(True)), (pick, score)
 
     search = _Search(*jax.vmap(start)(shifts), linear, jnp.zeros(count, bool))
-    _, (indices, scores) = lax.scan(choose, search, jnp.arange(k))
+    indices, scores = lax.scan(choose, search, jnp.arange(k))[1]
     return Selection(indices, jnp.where(jnp.isfinite(variances).all(), scores, jnp.nan))
 
 
