@@ -87,6 +87,6 @@ def check_key(key: Any) -> None:
         if key.ndim == 0 if typed else key.dtype == np.uint32 and key.ndim == 1:
             return
     raise ValueError(
-        f"key is {type(key).__name__} of shape {np.shape(key)}; the first argument must be one "
-        "random key, such as jax.random.key(0). Use jax.vmap for several keys."
+        f"key is {type(key).__name__} of shape {np.shape(key)}; it must be one random key, "
+        "such as jax.random.key(0). Use jax.vmap for several keys."
     )

@@ -33,7 +33,7 @@ _MAX_STATE_BYTES = 4e9
 # The whole matrix costs about as much as one column in this many, taken singly.
 _COLUMNS_PER_PASS = 32
 _MAX_WHOLE_MATRIX = 4096
-# In machine epsilons of a column's variance: a linear fit that leaves less is exact.
+# In machine epsilons of a column's variance: what a linear fit leaves below this is lost to rounding.
 _REDUNDANT = 1000
 
 
@@ -67,9 +67,9 @@ def select_features(
     """Chooses k columns of x, each time the one that most raises a conditional divergence.
 
     The divergence (Eq. 11) is between y given the chosen columns, and y given the same columns with
-    their rows shuffled. A column that is a linear function of those chosen comes after all others,
-    and a constant one last. The defaults are the paper's; `cdd_jax.sklearn.DivergenceSelector` has
-    those that chose best on real data.
+    their rows shuffled. A column that is a linear function of those chosen, to 1% of its s.d. in
+    float32, comes after all others, and a constant one last. The defaults are the paper's;
+    `cdd_jax.sklearn.DivergenceSelector` has those that chose best on real data.
 
     Args:
         x: (n, p) candidate columns.

@@ -1,5 +1,5 @@
 # The paper has no such experiment. None of these data sets is in Fig. 4 or 6.
-data: [digits, wine, insects, digits08, generated]  # our choice
+data: [digits, wine, insects, digits08, generated, copies]  # our choice
 counts: [1, 2, 3, 5, 7, 10, 13]  # our choice: wine has 13 columns
 folds: 5  # our choice
 kl_rows: 600  # our choice

@@ -66,8 +66,9 @@ def stored(config, module, leaders, arrays=None):
     [
         (
             ["vn_correntropy/raw", "logdet_correntropy/raw", "selector"],
-            ["reproduced"] * 2 + ["met"] * 3,
+            ["reproduced"] * 2 + ["missed", "missed", "met"],
         ),
+        (["selector"], ["reproduced", "not reproduced"] + ["met"] * 3),
         (["vn_correntropy/one-hot", "MIM"], ["partly", "not reproduced"] + ["missed"] * 3),
     ],
 )

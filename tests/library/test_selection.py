@@ -3,9 +3,11 @@ import itertools
 import jax
 import numpy as np
 import pytest
+from sklearn.preprocessing import scale
 
 import cdd_jax
 import reference
+from cdd_jax.sklearn import DivergenceSelector
 from helpers import each_variant
 
 ROWS, COLUMNS, K = 120, 7, 4
@@ -71,6 +73,22 @@ def test_so_do_class_labels_among_many_columns():
         x, np.array(list("cab"))[classes], 2, target="categorical", standardize=False, **options
     )
     assert_selects(result, brute_force(x, np.eye(3)[classes], 2, **options), 1e-3)
+
+
+def test_so_do_the_selectors_defaults():
+    x, y = problem()
+    selector = DivergenceSelector(K).fit(x, classes := np.digitize(y, [0, 2]))
+    options = {name: selector.get_params()[name] for name in ("divergence", "matrix", "width")}
+    chosen, scores = brute_force(scale(x), scale(np.eye(3)[classes]), K, ridge=1e-7, **options)
+    assert selector.indices_.tolist() == chosen
+    np.testing.assert_allclose(selector.divergences_, scores, rtol=1e-2)
+
+
+def test_the_matrix_of_many_columns_is_never_formed():
+    x, y = (jax.ShapeDtypeStruct(shape, np.float32) for shape in [(1000, 20_000), (1000,)])
+    program = jax.jit(lambda x, y: cdd_jax.select_features(x, y, 20)).lower(x, y)
+    assert "1000x20000x" in program.as_text()
+    assert "20000x20000" not in program.as_text()
 
 
 @each_variant

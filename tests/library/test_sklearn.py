@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
@@ -14,7 +15,7 @@ def table():
     return pd.DataFrame(np.random.default_rng(0).normal(size=(200, 5)), columns=list("abcde"))
 
 
-@pytest.mark.filterwarnings("ignore:k is 10")
+@pytest.mark.filterwarnings("ignore:k is 10", "ignore:y has one value")
 def test_it_passes_the_estimator_checks():
     check_estimator(DivergenceSelector(), on_skip=None)
 
@@ -36,6 +37,9 @@ def test_a_grid_search_finds_how_many_named_columns_matter(table):
         (lambda c: c > 0, "categorical"),
         (lambda c: 7.0 * (c > 0), "categorical"),
         (lambda c: np.c_[c > 0, c > 1], "continuous"),
+        (lambda c: sparse.csr_matrix(np.c_[c > 0, c > 1]), "continuous"),
+        (lambda c: pd.qcut(c, 2), "categorical"),
+        (lambda c: pd.Categorical((c > 0) + 0.5), "categorical"),
     ],
 )
 def test_it_tells_labels_from_numbers(table, outcome, target):
@@ -46,3 +50,18 @@ def test_it_tells_labels_from_numbers(table, outcome, target):
 def test_too_large_a_k_warns_and_keeps_all(table):
     with pytest.warns(UserWarning, match="k is 10, but X has 5 columns"):
         assert DivergenceSelector().fit(table, table["a"]).get_support().all()
+    assert DivergenceSelector("all").fit(table, table["a"]).get_support().all()
+
+
+def test_a_doubtful_y_warns(table):
+    with pytest.warns(UserWarning, match="whole numbers, which are taken for classes"):
+        DivergenceSelector(k=2).fit(table, (45 + 6 * table["c"]).round())
+    with pytest.warns(UserWarning, match="y has one value only"):
+        DivergenceSelector(k=2).fit(table, 0.5 + 0 * table["c"])
+
+
+@pytest.mark.parametrize("dtype", ["string", "category"])
+def test_a_missing_label_is_named(table, dtype):
+    labels = pd.Series(["a", "b", "a", None] * 50, dtype=dtype)
+    with pytest.raises(ValueError, match=r"y is missing \(NaN\) at row 3"):
+        DivergenceSelector(k=2).fit(table, labels)

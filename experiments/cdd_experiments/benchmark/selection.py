@@ -43,7 +43,8 @@ def measure(config: Config, cell: Cell) -> list[Row]:
         raise UsageError(f"selections asks for {k} columns of {cell['data']}'s {x.shape[1]}.")
     x, repeats = scale(x), config.scaling_repeats
     rows = timings("number", lambda: cdd_jax.select_features(x, y, k, key=cell.key()), repeats)
-    rows += timings("selector", lambda: DivergenceSelector(k).fit(x, y), repeats)
+    selector = DivergenceSelector(k, target="categorical")
+    rows += timings("selector", lambda: selector.fit(x, y), repeats)
     few = x[:, :_SAMPLED_CANDIDATES]
     first_step = SequentialFeatureSelector(SVC(kernel="linear"), n_features_to_select=1)
     scored = np.sum(x.shape[1] - np.arange(k))

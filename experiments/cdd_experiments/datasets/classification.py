@@ -56,6 +56,13 @@ def _many_classes() -> Problem:
     return factors @ loadings + rng.normal(size=(300, 300)), y
 
 
+def _near_copies() -> Problem:
+    """Each column of wine four times over, with noise of a twentieth of its s.d."""
+    x, y = datasets.load_wine(return_X_y=True)
+    x = np.repeat(x, 4, axis=1)
+    return np.random.default_rng(0).normal(x, x.std(axis=0) / 20), y
+
+
 LOADERS: dict[str, Callable[[], Problem]] = {
     "breast": functools.partial(datasets.load_breast_cancer, return_X_y=True),
     "waveform": _waveform,
@@ -65,6 +72,7 @@ LOADERS: dict[str, Callable[[], Problem]] = {
     "insects": functools.partial(_first_concept, "insects"),
     "digits08": functools.partial(_first_concept, "digits08"),
     "generated": _many_classes,
+    "copies": _near_copies,
 }
 TITLES = {
     "breast": "Breast",
@@ -75,5 +83,6 @@ TITLES = {
     "insects": "Insects",
     "digits08": "Digits08",
     "generated": "Generated",
+    "copies": "Wine with near copies",
 }
 IMAGES = {"orl": (32, 32), "digits": (8, 8)}

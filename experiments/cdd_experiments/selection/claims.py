@@ -80,7 +80,7 @@ def targets(stored: Stored) -> Iterator[Claim]:
                 f"Our target: `DivergenceSelector` has the best average rank on {DATA[data]}",
                 f"{ranks[SELECTOR]:.1f} among {len(ranks)} methods; the best of the others is "
                 f"{title(rival)}, {rivals[rival]:.1f}",
-                "met" if ranks[SELECTOR] <= rivals[rival] else "missed",
+                "met" if ranks[SELECTOR] < rivals[rival] else "missed",
                 f"Their mean accuracies are {table[SELECTOR].mean():.1f}% and "
                 f"{table[rival].mean():.1f}%. Its defaults were chosen on other data sets.",
             )

@@ -50,7 +50,7 @@ def run(config: Config, cell: Cell) -> Output:
 def choose(config: Config, cell: Cell, method: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     k = max(config.counts)
     if method == SELECTOR:
-        return DivergenceSelector(k).fit(x, y).indices_
+        return DivergenceSelector(k, target="categorical").fit(x, y).indices_
     if method == RANDOM:
         return cell.rng().permutation(x.shape[1])[:k]
     if method == KL:

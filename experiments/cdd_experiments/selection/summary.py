@@ -29,7 +29,8 @@ def _protocol(config: Config) -> str:
         "fold and has a 95% t interval; folds share training rows, so it is rather narrow. Of the "
         f"variants' readings, {readings}. **Reproduced** means on every data set in the first "
         "reading; **partly**, anywhere."
-        + (f" Conditional KL sees {config.kl_rows} rows at most." if KL in config.methods else "")
+        + f" Conditional KL sees standardised columns, and {config.kl_rows} rows at most."
+        * (KL in config.methods)
     )
 
 
