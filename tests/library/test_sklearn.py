@@ -65,3 +65,9 @@ def test_a_missing_label_is_named(table, dtype):
     labels = pd.Series(["a", "b", "a", None] * 50, dtype=dtype)
     with pytest.raises(ValueError, match=r"y is missing \(NaN\) at row 3"):
         DivergenceSelector(k=2).fit(table, labels)
+
+
+def test_logdet_passes_over_near_copies(table):
+    y = 2 * table["a"] + 0.7 * table["e"] + 0.5 * table["d"].sample(frac=1, random_state=0).values
+    table[["b", "c"]] = table[["a", "a"]].to_numpy() + 0.03 * table[["b", "c"]]
+    assert DivergenceSelector(k=2, divergence="logdet").fit(table, y).indices_[1] == 4
