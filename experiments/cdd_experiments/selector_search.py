@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from cdd_experiments.datasets.classification import TITLES
 from cdd_experiments.experiment import Section, Stored
-from cdd_experiments.presentation import markdown_table
+from cdd_experiments.presentation import COLOURS, markdown_table
 from cdd_experiments.selection.config import Config, title
 from cdd_experiments.selection.ranks import average_ranks, curves
 from cdd_experiments.selection.running import cells, run
@@ -16,13 +16,24 @@ __all__ = ["TITLE", "Config", "cells", "plot", "report", "run"]
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
-    return {}
+    ranks = _ranks(stored)
+    figure = Figure(figsize=(5, 0.8 + 0.16 * len(ranks)))
+    axes = figure.subplots()
+    colours = [COLOURS[method in stored.config.criterion] for method in ranks.index]
+    axes.barh([title(method) for method in ranks.index], ranks, color=colours)
+    axes.set(xlabel="Average rank; mutual information is in orange", ylim=(len(ranks), -1))
+    return {"ranks": figure}
+
+
+def _ranks(stored: Stored) -> pd.Series:
+    tables = [curves(stored.rows, name) for name in stored.config.data]
+    return average_ranks(pd.concat(tables)).sort_values(kind="stable")
 
 
 def report(stored: Stored) -> Section:
     config = stored.config
     tables = {TITLES[name]: curves(stored.rows, name) for name in config.data}
-    ranks = average_ranks(pd.concat(tables)).sort_values(kind="stable")
+    ranks = _ranks(stored)
     table = markdown_table(
         ["Method", "Average rank", *tables],
         (
