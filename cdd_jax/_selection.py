@@ -33,7 +33,7 @@ _MAX_STATE_BYTES = 4e9
 # The whole matrix costs about as much as one column in this many, taken singly.
 _COLUMNS_PER_PASS = 32
 _MAX_WHOLE_MATRIX = 4096
-# In machine epsilons of a column's variance: what a linear fit leaves below this is lost to rounding.
+# In machine epsilons of a column's variance: a linear fit that leaves less is lost to rounding.
 _REDUNDANT = 1000
 
 
