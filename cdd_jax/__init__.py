@@ -12,6 +12,7 @@ from cdd_jax._drift.detector import DriftDetector
 from cdd_jax._drift.stream import DriftState
 from cdd_jax._matrices import correntropy_matrix, covariance_matrix, silverman_width
 from cdd_jax._permutation import PermutationResult, marginal_test, permutation_test
+from cdd_jax._prior import prior_loss
 from cdd_jax._probes import Changes
 from cdd_jax._relatedness import pairwise_divergence
 from cdd_jax._selection import Selection, select_features
@@ -32,6 +33,7 @@ __all__ = [
     "marginal_test",
     "pairwise_divergence",
     "permutation_test",
+    "prior_loss",
     "select_features",
     "silverman_width",
     "von_neumann_divergence",

@@ -1,0 +1,115 @@
+"""A loss that matches codes to a prior, by the mean features of one-dimensional slices.
+
+Subscripts: n a row, d a column, s a slice.
+"""
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from cdd_jax._inputs import Table, marginal_pool
+from cdd_jax._numerics import einsum
+from cdd_jax._options import check_key
+
+# Chosen on MNIST images held out from training; docs/loss.md says how much it matters.
+_WEIGHT = 30.0
+_DIRECTIONS = 32
+_KNOTS = 24
+# Lengths are in the prior's spreads.
+_REACH = 3.5
+_PITCH = 2 * _REACH / (_KNOTS - 1)
+# Added to each knot's share of the prior, so that an empty stretch is steep but not infinitely so.
+_LEAST_SHARE = 0.01
+_QUANTILE_ROWS = 1024
+_NORMAL_INTERDECILE = 2.5631
+
+
+def prior_loss(key: Array, codes: Table, prior_samples: Table) -> Array:
+    """Returns a differentiable measure of how far a batch of codes lies from a prior.
+
+    Both samples are projected on each axis and on some random directions, and each slice is cut
+    into overlapping stretches. The loss sums the squared distance by which the codes in a stretch
+    would have to move. It is a sliced maximum mean discrepancy, not a Bregman divergence, and near
+    a match it is about 30 d times the squared sliced Wasserstein distance, in the prior's units.
+    Its cost is linear in the number of rows.
+
+    Args:
+        key: a JAX random key for the slices; use a new one at each step.
+        codes: (n, d) or (n,) an encoder's outputs.
+        prior_samples: (m, d) or (m,) fresh draws from the prior. A few times n lessens the noise.
+
+    Returns:
+        A scalar, to add to a squared error that is summed over each example's values. It is
+        unbiased, so near a match it is often negative. It is NaN if a traced input is not finite.
+
+    Raises:
+        ValueError: for a bad key, shape or concrete value.
+
+    Example:
+        >>> import cdd_jax, jax
+        >>> codes, prior = jax.random.normal(jax.random.key(0), (2, 4000, 2))
+        >>> key = jax.random.key(1)
+        >>> print(abs(cdd_jax.prior_loss(key, codes, prior)) < 1)
+        True
+        >>> print(cdd_jax.prior_loss(key, codes + 0.5, prior) > 10)
+        True
+    """
+    check_key(key)
+    pool = marginal_pool({"codes": codes, "prior_samples": prior_samples}, "column shifts")
+    return _loss(key, pool.rows[: pool.sizes[0]], pool.rows[pool.sizes[0] :])
+
+
+@jax.jit
+def _loss(key: Array, codes: Array, prior: Array) -> Array:
+    columns, dtype = codes.shape[1], codes.dtype
+    direction_key, offset_key = jax.random.split(key)
+    # Drawn in float32, so that a key gives the same slices in either precision.
+    directions = jax.random.normal(direction_key, (_DIRECTIONS, columns), jnp.float32)
+    directions /= jnp.linalg.norm(directions, axis=1, keepdims=True)
+    offsets = jax.random.uniform(offset_key, (columns + _DIRECTIONS, 1), jnp.float32, -0.5, 0.5)
+    centre, spread = _frame(prior)
+
+    def places(rows: Array) -> Array:
+        """Returns (s, n) positions, in which the knots are at 0, 1, 2 and so on."""
+        rows = (rows - centre) / spread
+        slices = jnp.vstack([rows.T, einsum("sd,nd->sn", directions, rows)])
+        # Far values are drawn in, so that a heavy tail does not drown the rest.
+        return (_REACH * jnp.arcsinh(slices / _REACH) + _REACH) / _PITCH + offsets
+
+    own, target = places(codes), places(prior)
+
+    def at_knot(knot: Array) -> Array:
+        ramps = [_ramp(side, knot) for side in (own, target)]
+        # Less the noise of both means, or small batches would be pushed to shrink.
+        noise = sum(ramp.var(axis=1, ddof=1) / ramp.shape[1] for ramp in ramps)
+        square = (ramps[0].mean(axis=1) - ramps[1].mean(axis=1)) ** 2 - noise
+        return jnp.mean(square / (_LEAST_SHARE + _tent(target, knot).mean(axis=1)))
+
+    total = lax.map(jax.checkpoint(at_knot), jnp.arange(_KNOTS, dtype=dtype)).sum()
+    return _WEIGHT * columns * _PITCH**2 * total
+
+
+def _frame(prior: Array) -> tuple[Array, Array]:
+    """Returns each column's (1, d) centre and spread, which need no finite moment."""
+    few = prior[:: -(-len(prior) // _QUANTILE_ROWS)]
+    least, low, high, most = jnp.quantile(
+        few, jnp.array([0, 0.1, 0.9, 1], prior.dtype), axis=0, keepdims=True
+    )
+    span = jnp.where(high > low, high - low, most - least)
+    return (low + high) / 2, jnp.where(span == 0, 1, span / _NORMAL_INTERDECILE)
+
+
+def _inward(distances: Array, knot: Array) -> Array:
+    """Clips distances from a knot to one pitch; past an outermost knot, to zero."""
+    return jnp.clip(distances, -jnp.minimum(knot, 1), jnp.minimum(_KNOTS - 1 - knot, 1))
+
+
+def _tent(places: Array, knot: Array) -> Array:
+    """Returns weights that peak at the knot. Over all knots they add up to one."""
+    return 1 - jnp.abs(_inward(places - knot, knot))
+
+
+def _ramp(places: Array, knot: Array) -> Array:
+    """Returns the integral of the tent."""
+    inward = _inward(places - knot, knot)
+    return inward * jnp.abs(inward) / 2 + (places - knot) * (1 - jnp.abs(inward))
