@@ -3,6 +3,7 @@
 import dataclasses
 import zlib
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol, TypeVar, runtime_checkable
 
 import jax
@@ -59,6 +60,8 @@ class Cell:
     seed: int
     # What `ReadsUserFiles.read` returned.
     data: Any = dataclasses.field(default=None, compare=False, repr=False)
+    # Where a long cell may keep checkpoints. It need not exist, and outlives the run.
+    checkpoints: Path | None = dataclasses.field(default=None, compare=False, repr=False)
 
     def __getitem__(self, label: str) -> Any:
         return self.labels[label]

@@ -10,7 +10,7 @@ from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
 from cdd_experiments.registry import PUBLISHED
 from cdd_experiments.runner import folders, provenance, reports
 from cdd_experiments.runner.config import Actions, Job
-from cdd_experiments.runner.store import RunFolder
+from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
 
 
 def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
@@ -76,7 +76,7 @@ def _compute(job: Job, cells: list[Cell], folder: RunFolder) -> None:
     with progress, jax.enable_x64(job.dtype == "float64"):
         for cell in progress:
             start = time.perf_counter()
-            output = job.module.run(job.experiment, cell)
+            output = job.module.run(job.experiment, folder.with_checkpoints(cell))
             folder.save(cell, output, time.perf_counter() - start)
 
 
@@ -95,5 +95,5 @@ def _check_publishable(job: Job, actions: Actions) -> None:
 
 def _publish(folder: RunFolder, target: RunFolder) -> None:
     """Copies a run over the published one. If cut short, the same command completes it."""
-    ignored = shutil.ignore_patterns(".*", "report.md")
+    ignored = shutil.ignore_patterns(".*", "report.md", CHECKPOINTS)
     shutil.copytree(folder.path, target.path, ignore=ignored, dirs_exist_ok=True)

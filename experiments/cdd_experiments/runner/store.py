@@ -18,6 +18,7 @@ from cdd_experiments.experiment import Cell, Output, Stored, UsageError
 from cdd_experiments.runner.config import Job, parse_job
 
 FORMAT_VERSION = 1
+CHECKPOINTS = "checkpoints"
 
 
 @contextlib.contextmanager
@@ -78,6 +79,10 @@ class RunFolder:
     def has(self, cell: Cell) -> bool:
         # A power cut can leave a renamed file empty; such a cell is computed again.
         return zipfile.is_zipfile(self._cell_path(cell))
+
+    def with_checkpoints(self, cell: Cell) -> Cell:
+        name = "-".join(map(str, cell.labels.values()))
+        return dataclasses.replace(cell, checkpoints=self.path / CHECKPOINTS / name)
 
     def save(self, cell: Cell, output: Output, seconds: float) -> None:
         rows = json.dumps([{**cell.labels, **row} for row in output.rows])
