@@ -1,3 +1,7 @@
+defaults:
+  - /data@autoencoder: autoencoder
+  - _self_
+
 rows: 500  # paper (Table 1): in each sample
 permutations: 500  # paper (Table 1)
 dimensions: [3, 30]  # paper (Table 1)
@@ -22,3 +26,7 @@ streams: 3  # our choice
 
 selections: [[orl, 200]]  # paper (Fig. 6): a data set, and how many columns to choose
 wide_selections: [{k: 20, p: 20000, rows: 1000}]  # our choice
+
+autoencoder:
+  pixels: 784  # paper
+  steps: 60  # our choice

@@ -13,3 +13,4 @@ tasks: [20]  # our choice
 windows: []  # our choice: each method would compile for longer than it runs
 selections: [[wine, 3]]  # our choice: it comes with scikit-learn
 wide_selections: []  # our choice
+autoencoder: null  # our choice: the quick fig8 times its steps

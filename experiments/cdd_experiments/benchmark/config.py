@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from cdd_experiments.autoencoder.settings import Regulariser, Training
 from cdd_experiments.datasets.classification import LOADERS
 from cdd_experiments.experiment import Columns, Count, Labels, Rows, Settings, Several, one_of
 from cdd_experiments.table2.config import Windows
@@ -13,6 +14,15 @@ class Wide(Settings):
     k: Count
     p: Count
     rows: Rows
+
+
+class Steps(Settings):
+    """Training steps of Fig. 8's autoencoders."""
+
+    training: Training
+    regulariser: Regulariser
+    pixels: Count
+    steps: Count
 
 
 class Config(Settings):
@@ -34,6 +44,7 @@ class Config(Settings):
     streams: Count = 3
     selections: tuple[tuple[Annotated[str, one_of(LOADERS)], Count], ...] = ()
     wide_selections: tuple[Wide, ...] = ()
+    autoencoder: Steps | None = None
 
 
 def cells(config: Config) -> list[Labels]:
@@ -58,4 +69,13 @@ def cells(config: Config) -> list[Labels]:
         *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
         *({**selection, "data": data, "k": k} for data, k in config.selections),
         *({**selection, "data": "wide", **wide.model_dump()} for wide in config.wide_selections),
+        *(
+            {
+                "study": "training",
+                "p": steps.pixels,
+                "rows": steps.training.batch,
+                "permutations": 0,
+            }
+            for steps in filter(None, [config.autoencoder])
+        ),
     ]

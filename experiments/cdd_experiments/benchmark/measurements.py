@@ -12,7 +12,7 @@ import numpy as np
 
 import cdd_jax
 from cdd_experiments.baselines import causal_learn, direct_correntropy
-from cdd_experiments.benchmark import drift, selection, tasks
+from cdd_experiments.benchmark import drift, selection, tasks, training
 from cdd_experiments.benchmark.config import Config
 from cdd_experiments.benchmark.timing import Row, timings
 from cdd_experiments.datasets import power_models
@@ -23,7 +23,7 @@ from cdd_experiments.methods import OURS, VARIANTS
 Samples = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 DEFAULT = "vn_correntropy"
 # Each of these studies has its own `measure` and `report`.
-APPLICATIONS = {"tasks": tasks, "drift": drift, "selection": selection}
+APPLICATIONS = {"tasks": tasks, "drift": drift, "selection": selection, "training": training}
 DIRECT = {
     "eq9_broadcast": direct_correntropy.broadcast,
     "eq9_by_column": direct_correntropy.by_column,
