@@ -1,0 +1,3 @@
+pixels: 784  # paper
+hidden: 1000  # paper
+prior: gaussian  # our choice

@@ -1,0 +1,11 @@
+training:
+  data: digits  # our choice: a stand-in that comes with scikit-learn
+  hidden: 64  # our choice
+  batch: 64  # our choice
+  epochs: 5  # our choice
+  learning_rate: 1e-2  # our choice
+priors: [gaussian]  # our choice
+weights: [1]  # our choice
+rates: [[1e-3, 1e-3]]  # our choice
+regulariser:
+  encoder_rate: 1e-3  # our choice: as in fig8, whose compiled steps it can then use

@@ -1,0 +1,159 @@
+import json
+import math
+import shutil
+from pathlib import Path
+
+import jax
+import numpy as np
+import pandas as pd
+import pytest
+from flax import nnx
+from scipy import stats
+
+from cdd_experiments import fig8
+from cdd_experiments.autoencoder import checkpoints, networks, scores, steps, training
+from cdd_experiments.datasets import images, priors
+from cdd_experiments.datasets.files import data_folder
+from cdd_experiments.experiment import Cell, Stored, UsageError
+from cdd_experiments.runner.store import RunFolder
+
+TINY = [
+    "experiment=fig8",
+    "profile=quick",
+    "experiment.methods=[adversarial]",
+    "experiment.priors=[ring]",
+    "experiment.training.hidden=4",
+    "experiment.training.epochs=3",
+]
+
+
+@pytest.fixture
+def trainer(configure):
+    config = configure(*TINY)[0].experiment
+    return steps.Trainer("adversarial", config.training, config.regulariser)
+
+
+@pytest.fixture
+def stored_model(tmp_path):
+    """The model of `TINY`, as format 1 stored it after two epochs."""
+    shutil.unpack_archive(Path(__file__).with_name("checkpoint_format_1.zip"), tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_the_networks_have_the_known_sizes():
+    model = nnx.eval_shape(lambda: networks.Autoencoder(784, 1000, nnx.Rngs(0)))
+    discriminator = nnx.eval_shape(lambda: networks.Perceptron(2, 1000, 1, nnx.Rngs(0)))
+    assert networks.parameter_count(model) == 3_576_786
+    assert networks.parameter_count(discriminator) == 1_005_001
+
+
+def test_the_adversarial_updates_pull_opposite_ways_and_spare_the_decoder(trainer, key):
+    state, pixels = trainer.start(key, 64), images.load("digits")[0].pixels[:64]
+    prior, codes = np.full((64, 2), 3.0, np.float32), state.model.encode(pixels)
+    blind = jax.tree.map(np.zeros_like, state.discriminator)
+    assert steps.discriminator_loss(blind, codes, prior) == pytest.approx(2 * math.log(2))
+    assert steps.fooling_loss(blind, codes) == pytest.approx(math.log(2))
+
+    after, fooling = jax.jit(trainer.adversarial_updates)(state, pixels, prior, 1.0)
+    before, now = (steps.discriminator_loss(s.discriminator, codes, prior) for s in (state, after))
+    assert now < before
+    assert steps.fooling_loss(after.discriminator, after.model.encode(pixels)) < fooling
+    np.testing.assert_array_equal(after.model.decode(prior), state.model.decode(prior))
+
+
+@pytest.mark.parametrize("prior", priors.TITLES)
+def test_each_prior_is_standard_and_matches_its_density(prior):
+    draws = priors.sample(prior, np.random.default_rng(1), 100_000)
+    np.testing.assert_allclose(draws.T @ draws / len(draws), np.eye(2), atol=0.02)
+    counts, edges, _ = np.histogram2d(*draws.T, bins=120, range=[[-6, 6]] * 2, density=True)
+    centres = np.stack(np.meshgrid(*[edges[1:] - 0.05] * 2, indexing="ij"), axis=-1)
+    assert np.abs(counts - priors.density(prior, centres)).sum() * 0.1**2 < 0.2
+
+
+def test_sliced_w2_matches_the_closed_form_between_gaussians():
+    draws = stats.zscore(np.random.default_rng(1).normal(size=(20_000, 2)))
+    codes = np.array([[0.6, 0.8]]) + 1.5 * draws
+    assert scores.sliced_w2(codes, "gaussian") == pytest.approx(math.sqrt(0.5 + 0.25), rel=0.02)
+
+
+def test_the_classifier_counts_the_digits_that_it_is_shown():
+    pixels, labels = images.load("digits")[0]
+    view = scores.classifier_view("digits", pixels[labels < 2])
+    assert (view["coverage"], view["rarest"]) == (pytest.approx(2, abs=0.05), 0)
+
+
+def test_killed_training_resumes_to_the_same_model(cdd, monkeypatch):
+    save, saved = checkpoints.save, []
+
+    def save_until_killed(folder, state, history):
+        saved.append(len(history))
+        if saved == [1, 2]:
+            (folder / "2.orbax-checkpoint-tmp").mkdir()
+            raise KeyboardInterrupt
+        save(folder, state, history)
+
+    monkeypatch.setattr(checkpoints, "save", save_until_killed)
+    with pytest.raises(KeyboardInterrupt):
+        cdd(*TINY, "run_dir=killed")
+    for name in "killed", "whole":
+        cdd(*TINY, f"run_dir={name}")
+    assert saved == [1, 2, 2, 3, 1, 2, 3]
+    killed, whole = (pd.read_csv(f"{name}/rows.csv") for name in ("killed", "whole"))
+    pd.testing.assert_frame_equal(
+        *(t.drop(columns="step_seconds") for t in (killed, whole)), check_exact=True
+    )
+    codes = fig8.load("killed/checkpoints/adversarial-ring").encode(images.load("digits")[1].pixels)
+    np.testing.assert_array_equal(codes, np.load("whole/arrays.npz")["adversarial ring codes"])
+
+
+def test_a_loss_that_is_not_finite_stops_training(trainer):
+    pixels = np.full((128, 64), np.inf, np.float32)
+    with pytest.raises(UsageError, match="prior=ring is not finite at step 1 "):
+        training.train(trainer, pixels, Cell({"prior": "ring"}, 0))
+
+
+def test_a_format_1_checkpoint_samples_and_resumes(stored_model, trainer):
+    image = fig8.load(stored_model).decode([[1.0, -1.0]])
+    assert float(image.sum()) == pytest.approx(29.2554, rel=1e-4)
+    cell = Cell({"prior": "ring"}, 0, checkpoints=stored_model)
+    state, history = training.train(trainer, images.load("digits")[0].pixels, cell)
+    assert (len(history), state.moments["encoder"].count) == (3, 63)
+
+
+def test_other_folders_and_later_formats_are_refused(stored_model, tmp_path):
+    with pytest.raises(UsageError, match="nothing holds no whole checkpoint"):
+        fig8.load(tmp_path / "nothing")
+    assert not (tmp_path / "nothing").exists()
+    record = stored_model / "2/record/metadata"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 2}))
+    with pytest.raises(UsageError, match="format version 2"):
+        fig8.load(stored_model)
+
+
+@pytest.mark.parametrize(
+    ("own", "error", "verdicts"),
+    [
+        (0.05, 31, ["reproduced", "partly", "met", "met", "met"]),
+        (0.5, 32, ["not reproduced", "partly", "missed", "missed", "missed"]),
+    ],
+)
+def test_the_verdicts_follow_the_rows(own, error, verdicts):
+    stored = RunFolder(Path(__file__).parents[2] / "results/fig8").load()
+    rows = stored.rows
+    changed = ~rows["method"].isin(["plain", "adversarial", "reference"])
+    for prior in priors.TITLES:
+        rows.loc[rows["method"] != "reference", f"to {prior}"] = 0.2
+        rows.loc[changed & (rows["prior"] == prior), f"to {prior}"] = own
+    rows["error"] = np.where(changed, error, 30)
+    claims = fig8.report(Stored(stored.config, rows, {})).claims
+    assert [claim.verdict for claim in claims] == verdicts
+
+
+def test_mnist_loads_and_validation_holds_no_test_image():
+    if not (data_folder() / "train-images-idx3-ubyte.gz").exists():
+        pytest.skip("the data is not here")
+    training_images, test = images.load("mnist")
+    assert (training_images.pixels.shape, test.pixels.max()) == ((60_000, 784), 1)
+    assert test.labels[:5].tolist() == [7, 2, 1, 0, 4]
+    _, validation = images.load("mnist", validation=True)
+    np.testing.assert_array_equal(validation.pixels, training_images.pixels[50_000:])
