@@ -20,6 +20,7 @@ _REACH = 3.5
 _PITCH = 2 * _REACH / (_KNOTS - 1)
 # Added to each knot's share of the prior, so that an empty stretch is steep but not infinitely so.
 _LEAST_SHARE = 0.01
+_LEAST_DRAWS = 16
 _QUANTILE_ROWS = 1024
 _NORMAL_INTERDECILE = 2.5631
 
@@ -30,17 +31,19 @@ def prior_loss(key: Array, codes: Table, prior_samples: Table) -> Array:
     Both samples are projected on each axis and on some random directions, and each slice is cut
     into overlapping stretches. The loss sums the squared distance by which the codes in a stretch
     would have to move. It is a sliced maximum mean discrepancy, not a Bregman divergence, and near
-    a match it is about 30 d times the squared sliced Wasserstein distance, in the prior's units.
-    Its cost is linear in the number of rows.
+    a match it is 20 d to 30 d times the squared sliced Wasserstein distance, in the prior's
+    spreads. Its cost is linear in the number of rows.
 
     Args:
         key: a JAX random key for the slices; use a new one at each step.
         codes: (n, d) or (n,) an encoder's outputs.
-        prior_samples: (m, d) or (m,) fresh draws from the prior. A few times n lessens the noise.
+        prior_samples: (m, d) or (m,) fresh draws from the prior, at least 16. A few times n
+            lessens the noise.
 
     Returns:
-        A scalar, to add to a squared error that is summed over each example's values. It is
-        unbiased, so near a match it is often negative. It is NaN if a traced input is not finite.
+        A scalar, to add to a squared error that is summed over each example's values. From about
+        64 draws it is nearly unbiased, so near a match it is often negative. It is NaN if a traced
+        input is not finite.
 
     Raises:
         ValueError: for a bad key, shape or concrete value.
@@ -56,18 +59,23 @@ def prior_loss(key: Array, codes: Table, prior_samples: Table) -> Array:
     """
     check_key(key)
     pool = marginal_pool({"codes": codes, "prior_samples": prior_samples}, "column shifts")
+    if pool.sizes[1] < _LEAST_DRAWS:
+        raise ValueError(
+            f"prior_samples has {pool.sizes[1]} rows, too few to show the prior's spread; "
+            f"draw at least {_LEAST_DRAWS}."
+        )
     return _loss(key, pool.rows[: pool.sizes[0]], pool.rows[pool.sizes[0] :])
 
 
 @jax.jit
 def _loss(key: Array, codes: Array, prior: Array) -> Array:
     columns, dtype = codes.shape[1], codes.dtype
-    direction_key, offset_key = jax.random.split(key)
+    direction_key, offset_key, frame_key = jax.random.split(key, 3)
     # Drawn in float32, so that a key gives the same slices in either precision.
     directions = jax.random.normal(direction_key, (_DIRECTIONS, columns), jnp.float32)
     directions /= jnp.linalg.norm(directions, axis=1, keepdims=True)
     offsets = jax.random.uniform(offset_key, (columns + _DIRECTIONS, 1), jnp.float32, -0.5, 0.5)
-    centre, spread = _frame(prior)
+    centre, spread = _frame(frame_key, prior)
 
     def places(rows: Array) -> Array:
         """Returns (s, n) positions, in which the knots are at 0, 1, 2 and so on."""
@@ -89,11 +97,12 @@ def _loss(key: Array, codes: Array, prior: Array) -> Array:
     return _WEIGHT * columns * _PITCH**2 * total
 
 
-def _frame(prior: Array) -> tuple[Array, Array]:
+def _frame(key: Array, prior: Array) -> tuple[Array, Array]:
     """Returns each column's (1, d) centre and spread, which need no finite moment."""
-    few = prior[:: -(-len(prior) // _QUANTILE_ROWS)]
+    if len(prior) > _QUANTILE_ROWS:
+        prior = prior[jax.random.randint(key, (_QUANTILE_ROWS,), 0, len(prior), jnp.int32)]
     least, low, high, most = jnp.quantile(
-        few, jnp.array([0, 0.1, 0.9, 1], prior.dtype), axis=0, keepdims=True
+        prior, jnp.array([0, 0.1, 0.9, 1], prior.dtype), axis=0, keepdims=True
     )
     span = jnp.where(high > low, high - low, most - least)
     return (low + high) / 2, jnp.where(span == 0, 1, span / _NORMAL_INTERDECILE)

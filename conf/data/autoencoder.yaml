@@ -13,4 +13,5 @@ regulariser:
   prior_loss_weight: 1  # our choice: as it comes
   prior_loss_draws: 4  # our choice: from the prior, for each code
   discriminator_rate: 1e-3  # our choice: the best in fig8_search
-  encoder_rate: 1e-4  # our choice: the best in fig8_search
+  encoder_rate: 1e-3  # our choice: the best in fig8_search
+  adversarial_momentum: 0.5  # our choice: the best in fig8_search

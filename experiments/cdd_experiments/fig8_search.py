@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cdd_experiments.autoencoder import scores
-from cdd_experiments.autoencoder.settings import TITLES, Regulariser, Training
+from cdd_experiments.autoencoder.settings import TITLES, Momentum, Regulariser, Training
 from cdd_experiments.datasets import images, priors
 from cdd_experiments.datasets.priors import Prior
 from cdd_experiments.experiment import (
@@ -26,6 +26,7 @@ from cdd_experiments.experiment import (
 from cdd_experiments.presentation import markdown_table
 
 TITLE = "The search for Fig. 8's settings"
+_ADVERSARY = "discriminator_rate", "encoder_rate", "adversarial_momentum"
 
 
 class Config(Settings):
@@ -33,15 +34,15 @@ class Config(Settings):
     training: Training
     regulariser: Regulariser
     weights: Several[Positive]
-    rates: Several[tuple[Positive, Positive]]
+    adversaries: Several[tuple[Positive, Positive, Momentum]]
 
 
 def cells(config: Config) -> list[Labels]:
     candidates = [
         *({"method": "prior_loss", "prior_loss_weight": weight} for weight in config.weights),
         *(
-            {"method": "adversarial", "discriminator_rate": judging, "encoder_rate": encoding}
-            for judging, encoding in config.rates
+            {"method": "adversarial", **dict(zip(_ADVERSARY, values, strict=True))}
+            for values in config.adversaries
         ),
     ]
     tried = [{**candidate, "prior": prior} for candidate in candidates for prior in config.priors]
@@ -90,7 +91,8 @@ def report(stored: Stored) -> Section:
     )
     text = (
         f"Smaller networks ({config.training.hidden} hidden units, {config.training.epochs} "
-        "epochs), scored on images held out from the training set."
+        "epochs), scored on images held out from the training set, with one seed. Fig. 8 takes the "
+        "adversarial setting with the least mean W2, whatever its error."
     )
     return Section([], f"{text}\n\n{table}")
 
@@ -105,5 +107,5 @@ def _setting(row: pd.Series) -> str:
         return f"{TITLES['prior_loss']}, times {row['prior_loss_weight']:g}"
     return (
         f"{TITLES['adversarial']}, discriminator at {row['discriminator_rate']:g}, "
-        f"encoder at {row['encoder_rate']:g}"
+        f"encoder at {row['encoder_rate']:g}, momentum {row['adversarial_momentum']:g}"
     )

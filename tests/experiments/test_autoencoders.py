@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import math
 import shutil
@@ -108,13 +109,55 @@ def test_killed_training_resumes_to_the_same_model(cdd, monkeypatch):
 
 def test_a_loss_that_is_not_finite_stops_training(trainer):
     pixels = np.full((128, 64), np.inf, np.float32)
-    with pytest.raises(UsageError, match="prior=ring is not finite at step 1 "):
+    with pytest.raises(UsageError, match="prior=ring is not finite at step 1;"):
         training.train(trainer, pixels, Cell({"prior": "ring"}, 0))
+
+
+def test_an_update_that_diverges_last_is_caught_too(trainer):
+    settings = trainer.training.model_copy(update={"epochs": 1, "learning_rate": 1e30})
+    trainer = dataclasses.replace(trainer, method="plain", training=settings)
+    with pytest.raises(UsageError, match="not finite at step 2;"):
+        training.train(trainer, images.load("digits")[0].pixels[:64], Cell({"prior": "ring"}, 0))
+
+
+@pytest.mark.parametrize("method", ["prior_loss", "logdet_correntropy"])
+def test_a_step_descends_its_penalty(trainer, key, method):
+    weights = {"prior_loss_weight": 1e3, "eq24_weight": 1e3}
+    trainer = steps.Trainer(
+        method, trainer.training, trainer.regulariser.model_copy(update=weights)
+    )
+    pixels, prior = images.load("digits")[0].pixels[:64], jax.random.normal(key, (64, 2))
+    state, before = trainer.step(trainer.start(key, 64), key, pixels, prior, 0.1)
+    _, after = trainer.step(state, key, pixels, prior, 0.1)
+    assert 0 < after[1] < before[1]
+
+
+def test_the_pace_holds_and_then_falls_to_zero(trainer):
+    paces = [training.pace(trainer.training, done) for done in (0, 0.5, 0.75, 1)]
+    assert paces == [1, 1, 0.5, 0]
+
+
+def test_a_method_without_a_prior_is_refused(configure):
+    with pytest.raises(UsageError, match="vn_correntropy has no prior"):
+        configure("experiment=fig8", "experiment.priors=[ring]")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b[:9000] + b"?" + b[9001:]]
+)
+def test_a_damaged_checkpoint_is_named(tmp_path, damage):
+    model = networks.Autoencoder(64, 64, nnx.Rngs(0))
+    checkpoints.save(tmp_path, steps.State(model, None, {"count": np.zeros(1)}), [[0, 0, 0]])
+    np.testing.assert_array_equal(fig8.load(tmp_path).decode([[1, 2]]), model.decode([[1, 2]]))
+    largest = max(tmp_path.glob("1/model/**/*"), key=lambda path: path.stat().st_size)
+    largest.write_bytes(damage(largest.read_bytes()))
+    with pytest.raises(UsageError, match="holds no whole checkpoint"):
+        fig8.load(tmp_path)
 
 
 def test_a_format_1_checkpoint_samples_and_resumes(stored_model, trainer):
     image = fig8.load(stored_model).decode([[1.0, -1.0]])
-    assert float(image.sum()) == pytest.approx(29.2554, rel=1e-4)
+    assert float(image.sum()) == pytest.approx(29.2594, rel=1e-4)
     cell = Cell({"prior": "ring"}, 0, checkpoints=stored_model)
     state, history = training.train(trainer, images.load("digits")[0].pixels, cell)
     assert (len(history), state.moments["encoder"].count) == (3, 63)

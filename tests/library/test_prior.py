@@ -70,6 +70,14 @@ def test_it_sees_one_axis_among_many(key):
     assert cdd_jax.prior_loss(key, changed, prior) > 2 + cdd_jax.prior_loss(key, codes, prior)
 
 
+def test_the_order_of_many_draws_hardly_matters(key):
+    codes, prior = samples(2048, 1)
+    prior[::2] += 8
+    shuffled = np.random.default_rng(1).permutation(prior)
+    expected = float(cdd_jax.prior_loss(key, codes, shuffled))
+    assert cdd_jax.prior_loss(key, codes, prior) == pytest.approx(expected, rel=0.2)
+
+
 def test_units_and_offsets_change_nothing(key):
     codes, prior = samples()
     moved = (np.array([1e-6, 1e6]) * (side + 1e9) for side in (2 * codes, prior))
@@ -87,6 +95,8 @@ def test_bad_input_is_named_or_gives_nan(key):
     codes, prior = samples()
     with pytest.raises(ValueError, match="codes has 2 columns and prior_samples has 1"):
         cdd_jax.prior_loss(key, codes, prior[:, 0])
+    with pytest.raises(ValueError, match="prior_samples has 4 rows"):
+        cdd_jax.prior_loss(key, codes, prior[:4])
     for value in np.nan, np.inf:
         codes[3, 1] = value
         with pytest.raises(ValueError, match=f"codes has {value} at row 3, column 1"):

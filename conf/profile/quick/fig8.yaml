@@ -8,5 +8,3 @@ methods: [plain, logdet_correntropy, adversarial, prior_loss]  # our choice
 priors: [gaussian, laplace]  # our choice
 samples: 500  # our choice
 batches: 50  # our choice
-regulariser:
-  encoder_rate: 1e-3  # our choice: it has to keep up with the higher learning rate

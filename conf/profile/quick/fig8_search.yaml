@@ -6,6 +6,4 @@ training:
   learning_rate: 1e-2  # our choice
 priors: [gaussian]  # our choice
 weights: [1]  # our choice
-rates: [[1e-3, 1e-3]]  # our choice
-regulariser:
-  encoder_rate: 1e-3  # our choice: as in fig8, whose compiled steps it can then use
+adversaries: [[1e-3, 1e-3, 0.5]]  # our choice

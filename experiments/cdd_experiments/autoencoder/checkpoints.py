@@ -1,11 +1,13 @@
 """Orbax checkpoints of a training run. Only the newest is kept, and each appears whole."""
 
 import contextlib
+import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import jax
+import numpy as np
 import orbax.checkpoint as ocp
 from flax import nnx
 
@@ -21,7 +23,7 @@ History = list[list[float]]
 def load(folder: str | Path) -> Autoencoder:
     """Returns the model in a folder such as RUN/checkpoints/prior_loss-ring."""
     path = Path(folder)
-    with _reading(path), _manager(path, read_only=True) as manager:
+    with _reading(path), _manager(path, create=False) as manager:
         record = _record(manager)
         model = Autoencoder(record["pixels"], record["hidden"], nnx.Rngs(0))
         return _restored(manager, model=model)["model"]
@@ -30,8 +32,10 @@ def load(folder: str | Path) -> Autoencoder:
 def save(folder: Path, state: State, history: History) -> None:
     pixels, hidden = state.model.encoder.first.kernel.shape
     record = {"format_version": FORMAT_VERSION, "pixels": pixels, "hidden": hidden}
-    items = {name: ocp.args.StandardSave(_plain(part)) for name, part in _parts(state).items()}
-    items["record"] = ocp.args.JsonSave(record | {"history": history})
+    parts = _plain(_parts(state))
+    items = {name: ocp.args.StandardSave(part) for name, part in parts.items()}
+    digests = {name: _digest(part) for name, part in parts.items()}
+    items["record"] = ocp.args.JsonSave(record | {"history": history, "digests": digests})
     with _manager(folder, max_to_keep=1, cleanup_tmp_directories=True) as manager:
         manager.save(len(history), args=ocp.args.Composite(**items))
 
@@ -67,6 +71,9 @@ def _parts(state: State) -> dict[str, Any]:
 def _restored(manager: ocp.CheckpointManager, **templates: Any) -> dict[str, Any]:
     items = {name: ocp.args.StandardRestore(_plain(part)) for name, part in templates.items()}
     saved = manager.restore(None, args=ocp.args.Composite(**items))
+    digests = _record(manager)["digests"]
+    if any(_digest(saved[name]) != digests[name] for name in templates):
+        raise ValueError("the values have changed")
 
     def filled(template: Any, values: Any) -> Any:
         if not _is_network(template):
@@ -90,6 +97,12 @@ def _plain(tree: Any) -> Any:
     )
 
 
+def _digest(tree: Any) -> str:
+    """Hashes the values in float32, so that a checkpoint opens in either precision."""
+    values = [np.asarray(leaf, "<f4").tobytes() for leaf in jax.tree.leaves(tree)]
+    return hashlib.sha256(b"".join(values)).hexdigest()
+
+
 def _is_network(part: Any) -> bool:
     return isinstance(part, nnx.Module)
 
@@ -98,7 +111,10 @@ def _is_network(part: Any) -> bool:
 def _reading(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, KeyError) as error:
+    except UsageError:
+        raise
+    # Orbax raises a bare Exception for a truncated file.
+    except Exception as error:
         raise UsageError(
             f"{folder} holds no whole checkpoint ({type(error).__name__}); name a folder inside a "
             "run's checkpoints/. If it is one, restore it from a copy, or delete it to train anew."

@@ -9,6 +9,7 @@ from cdd_experiments.experiment import Count, Positive, Rows, Settings
 from cdd_experiments.methods import TITLES as VARIANT_TITLES
 
 Method = Literal["plain", "vn_correntropy", "logdet_correntropy", "prior_loss", "adversarial"]
+Momentum = Annotated[float, Field(ge=0, lt=1)]
 EQ24 = ("vn_correntropy", "logdet_correntropy")
 TITLES = {
     "plain": "Plain autoencoder",
@@ -38,3 +39,4 @@ class Regulariser(Settings):
     prior_loss_draws: Count
     discriminator_rate: Positive
     encoder_rate: Positive
+    adversarial_momentum: Momentum

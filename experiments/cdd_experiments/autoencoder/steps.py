@@ -78,16 +78,17 @@ class Trainer:
         self, state: State, images: Array, prior: Array, pace: float
     ) -> tuple[State, Array]:
         """Trains the discriminator, then the encoder to fool it (Makhzani et al., 2015)."""
+        adam = functools.partial(_adam, momentum=self.regulariser.adversarial_momentum)
         codes, pull_back = jax.vjp(lambda encoder: encoder(images), state.model.encoder)
         gradient = jax.grad(discriminator_loss)(state.discriminator, codes, prior)
         rate = pace * self.regulariser.discriminator_rate
-        discriminator, judging = _adam(
+        discriminator, judging = adam(
             state.discriminator, gradient, state.moments["discriminator"], rate
         )
         fooling, slopes = jax.value_and_grad(fooling_loss, argnums=1)(discriminator, codes)
         model, rate = nnx.clone(state.model), pace * self.regulariser.encoder_rate
         (gradient,) = pull_back(slopes)
-        model.encoder, encoding = _adam(model.encoder, gradient, state.moments["encoder"], rate)
+        model.encoder, encoding = adam(model.encoder, gradient, state.moments["encoder"], rate)
         moments = state.moments | {"discriminator": judging, "encoder": encoding}
         return State(model, discriminator, moments), fooling
 
@@ -116,7 +117,11 @@ def fooling_loss(discriminator: Perceptron, codes: Array) -> Array:
 
 
 def _adam(
-    network: optax.Params, gradient: optax.Updates, moments: optax.OptState, rate: float
+    network: optax.Params,
+    gradient: optax.Updates,
+    moments: optax.OptState,
+    rate: float,
+    momentum: float = 0.9,
 ) -> tuple[optax.Params, optax.OptState]:
-    direction, moments = optax.scale_by_adam().update(gradient, moments)
+    direction, moments = optax.scale_by_adam(b1=momentum).update(gradient, moments)
     return optax.apply_updates(network, optax.tree.scale(-rate, direction)), moments

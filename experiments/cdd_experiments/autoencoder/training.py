@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from cdd_experiments.autoencoder import checkpoints
 from cdd_experiments.autoencoder.checkpoints import History
+from cdd_experiments.autoencoder.networks import Autoencoder, reconstruction_error
 from cdd_experiments.autoencoder.settings import Training
 from cdd_experiments.autoencoder.steps import State, Trainer
 from cdd_experiments.datasets import priors
@@ -42,6 +43,8 @@ def train(trainer: Trainer, pixels: np.ndarray, cell: Cell) -> tuple[State, Hist
                 terms.append(_finite(np.asarray(losses), cell, step))
                 seconds.append(time.perf_counter() - start)
                 progress.update()
+            # A step reports the loss before its update, so the last update is still unchecked.
+            _finite(np.asarray(_error(state.model, pixels[batches[0]])), cell, step + 1)
             history.append([*np.mean(terms, axis=0).tolist(), float(np.median(seconds))])
             progress.set_postfix(reconstruction=history[-1][0], refresh=False)
             if cell.checkpoints:
@@ -54,11 +57,15 @@ def pace(settings: Training, done: float) -> float:
     return (1 - done) / max(settings.annealed_share, 1 - done)
 
 
+@jax.jit
+def _error(model: Autoencoder, images: np.ndarray) -> jax.Array:
+    return reconstruction_error(images, model.decode(model.encode(images)))
+
+
 def _finite(losses: np.ndarray, cell: Cell, step: int) -> np.ndarray:
     if not np.isfinite(losses).all():
         raise UsageError(
-            f"the loss of {cell.name} is not finite at step {step + 1} (reconstruction "
-            f"{losses[0]:.3g}, penalty {losses[1]:.3g}); lower the learning rates or the weights. "
-            "Finished epochs and cells are kept."
+            f"the loss of {cell.name} is not finite at step {step + 1}; lower the learning rates "
+            "or the weights, which starts a new run."
         )
     return losses

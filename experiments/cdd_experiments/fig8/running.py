@@ -1,9 +1,11 @@
 """Training one model and scoring it on held-out images; and what can be known without a model."""
 
 import functools
+from typing import Self
 
 import jax
 import numpy as np
+from pydantic import model_validator
 from sklearn.metrics import roc_auc_score
 
 from cdd_experiments.autoencoder import scores
@@ -26,6 +28,12 @@ class Config(Settings):
     regulariser: Regulariser
     samples: Count
     batches: Count
+
+    @model_validator(mode="after")
+    def _trainable(self) -> Self:
+        if idle := [method for method in self.methods if not self.priors_of(method)]:
+            raise ValueError(f"{idle[0]} has no prior; add one of priors to eq24_priors")
+        return self
 
     def priors_of(self, method: Method) -> list[Prior]:
         """The plain autoencoder ignores its prior, so is trained once."""
