@@ -16,7 +16,6 @@ from cdd_experiments.autoencoder import checkpoints, networks, scores, steps, tr
 from cdd_experiments.datasets import images, priors
 from cdd_experiments.datasets.files import data_folder
 from cdd_experiments.experiment import Cell, Stored, UsageError
-from cdd_experiments.runner.store import RunFolder
 
 TINY = [
     "experiment=fig8",
@@ -180,15 +179,18 @@ def test_other_folders_and_later_formats_are_refused(stored_model, tmp_path):
         (0.5, 32, ["not reproduced", "partly", "missed", "missed", "missed"]),
     ],
 )
-def test_the_verdicts_follow_the_rows(own, error, verdicts):
-    stored = RunFolder(Path(__file__).parents[2] / "results/fig8").load()
-    rows = stored.rows
-    changed = ~rows["method"].isin(["plain", "adversarial", "reference"])
-    for prior in priors.TITLES:
-        rows.loc[rows["method"] != "reference", f"to {prior}"] = 0.2
-        rows.loc[changed & (rows["prior"] == prior), f"to {prior}"] = own
+def test_the_verdicts_follow_the_rows(configure, own, error, verdicts):
+    config = configure("experiment=fig8", "experiment.priors=[gaussian,laplace]")[0].experiment
+    references = [{"method": "reference", "prior": prior} for prior in ["none", *config.priors]]
+    rows = pd.DataFrame(references + fig8.cells(config)[1:])
+    rows[["accuracy", "confidence", "coverage", "rarest", "step_seconds"]] = 1.0
+    rows["parameters"] = np.where(rows["method"] == "adversarial", 5, 4)
+    changed = rows["method"].isin(fig8.running.PENALTIES)
     rows["error"] = np.where(changed, error, 30)
-    claims = fig8.report(Stored(stored.config, rows, {})).claims
+    for prior in config.priors:
+        rows[f"to {prior}"] = np.where(changed & (rows["prior"] == prior), own, 0.2)
+        rows[[f"{method} {prior}" for method in fig8.running.PENALTIES]] = 0.5
+    claims = fig8.report(Stored(config, rows, {})).claims
     assert [claim.verdict for claim in claims] == verdicts
 
 

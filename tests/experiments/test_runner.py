@@ -122,7 +122,9 @@ def test_only_a_request_publishes_and_never_a_quick_run(cdd):
     Path("README.md").write_text("mine")
     with pytest.raises(UsageError, match="not written by cdd"):
         cdd("redraw=full", "publish=true", "results_dir=.")
+    Path("full/checkpoints").mkdir()
     cdd("redraw=full", "publish=true")
+    assert not Path("results/table1/checkpoints").exists()
     assert Path("results/table1/rows.csv").read_bytes() == Path("full/rows.csv").read_bytes()
     assert "(table1/table1.png)" in Path("results/README.md").read_text(encoding="utf-8")
 
