@@ -45,15 +45,18 @@ def row_scores(x: Array, y: Array, present: Array, windows: Array) -> Scores:
     Each row of the (s, k) `windows` weights some of the first k rows.
     """
     weights = present.astype(x.dtype) / present.sum().astype(x.dtype)
-    x, y = (_standardized(_clipped(part, present), weights) for part in (x, y))
+    clipped = _clipped(y, present)
+    wild = clipped != y
+    x, y = (_standardized(part, weights) for part in (_clipped(x, present), clipped))
     inputs = _whitened(x, weights)
     nearness = _kernel(x, weights, _INPUT_REACH)
     joint = nearness * _kernel(y, weights, _OUTPUT_REACH)
     density, crowding = (einsum("mn,n->m", kernel, weights) for kernel in (nearness, joint))
-    residuals = _residuals(inputs, y, nearness, density, weights)
+    residuals = _residuals(inputs, y, wild, nearness, density, weights)
 
     leverage, misfit = (jnp.sum(part**2, axis=1) for part in (inputs, residuals))
-    oddities = jnp.stack([leverage, misfit, -jnp.log(density + _TINY), -jnp.log(crowding + _TINY)])
+    worst = jnp.where(wild.any(axis=1), jnp.inf, misfit)
+    oddities = jnp.stack([leverage, worst, -jnp.log(density + _TINY), -jnp.log(crowding + _TINY)])
 
     depth = windows.shape[1]
 
@@ -120,9 +123,16 @@ def _kernel(table: Array, weights: Array, reach: float) -> Array:
     return jnp.where(jnp.eye(len(table), dtype=bool), 0, jnp.exp(-rate * distances))
 
 
-def _residuals(inputs: Array, y: Array, nearness: Array, density: Array, weights: Array) -> Array:
-    """Returns y less a linear fit, and less the mean of what that leaves at nearby rows."""
+def _residuals(
+    inputs: Array, y: Array, wild: Array, nearness: Array, density: Array, weights: Array
+) -> Array:
+    """Returns y less a linear fit, and less the mean of what that leaves at nearby rows.
+
+    Wild values are left out: even clipped, they are far larger than the noise.
+    """
+    y = jnp.where(wild, 0, y)
     rest = y - einsum("ni,ij->nj", inputs, einsum("ni,nj->ij", inputs * weights[:, None], y))
+    rest = jnp.where(wild, 0, rest)
     near = einsum("mn,nj->mj", nearness, rest * weights[:, None]) / (density[:, None] + _TINY)
     # Where the linear fit is right, the local one is only noise, and gets no share.
     share = einsum("n,nj->j", weights, near * rest) / (einsum("n,nj->j", weights, near**2) + _TINY)
