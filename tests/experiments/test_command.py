@@ -25,7 +25,7 @@ def finish(process):
     ("argument", "message"),
     [
         ("experiment.runz=1", "no key experiment.runz; did you mean runs?"),
-        ("experiment=table9", "there is no experiment 'table9'; choose from benchmark"),
+        ("experiment=table9", "there is no experiment 'table9'; choose from alarms"),
         ("experiment.level=2", "experiment.level is 2"),
         ("seed=1,2", "add -m"),
     ],

@@ -67,10 +67,13 @@ def test_benchmark_verdicts_follow_the_rows(configure, power, verdict):
         if cell["study"] == "drift":
             rows += [{**rows[-1], "method": name} for name in ["drift_detector", *VARIANTS]]
             rows.append({**rows[-1], "method": "perm", "seconds": 60 * seconds / power})
+        if cell["study"] == "training":
+            rows[-1] |= {"method": "plain", "seconds": 1}
+            rows.append({**rows[-1], "method": "prior_loss", "seconds": 1 + 0.07 * power})
         if cell["study"] == "conditional":
             rows.append({**rows[-1], "method": "kci", "seconds": 5 / power})
         if cell["study"] == "speed":
             rows.append({**rows[-1], "method": "eq9_broadcast", "seconds": 5000})
             rows.append({**rows[-1], "method": "eq9_by_column", "seconds": 1500 / power**4})
     claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert [claim.verdict for claim in claims] == [verdict] * 14
+    assert [claim.verdict for claim in claims] == [verdict] * 15
