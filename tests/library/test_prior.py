@@ -7,7 +7,11 @@ from scipy import stats
 
 import cdd_jax
 
-slope = jax.jit(jax.grad(cdd_jax.prior_loss, argnums=1))
+# It runs for hundreds of steps, so here compiling fully pays.
+slope = jax.jit(
+    jax.grad(cdd_jax.prior_loss, argnums=1),
+    compiler_options={"xla_backend_optimization_level": 3},
+)
 
 
 def samples(rows=256, columns=2):
