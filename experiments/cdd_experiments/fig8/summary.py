@@ -72,7 +72,7 @@ def _targets(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
             "no farther from the prior than the adversarial autoencoder",
             f"{_slashed(ours['own'])} against {_slashed(rival['own'])}",
             (ours["own"] <= rival["own"]).all(),
-            "Both had settings searched on validation images, and our loss was designed on them.",
+            "Our loss was designed on validation images; `fig8_search` tunes the rival on them.",
         )
     if "plain" in config.methods:
         excess = rows.loc[OURS, "error"] / rows.loc["plain", "error"].iloc[0] - 1
