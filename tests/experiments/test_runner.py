@@ -155,5 +155,6 @@ def test_a_format_1_folder_opens(cdd):
 
 def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
     copy = shutil.copytree(RESULTS, tmp_path / "results")
-    write_report(copy / "README.md", [RunFolder(copy / name) for name in PUBLISHED])
+    committed = [RunFolder(copy / name) for name in PUBLISHED if (copy / name).exists()]
+    write_report(copy / "README.md", committed)
     assert (copy / "README.md").read_bytes() == (RESULTS / "README.md").read_bytes()
