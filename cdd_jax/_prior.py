@@ -11,7 +11,7 @@ from cdd_jax._inputs import Table, marginal_pool
 from cdd_jax._numerics import einsum
 from cdd_jax._options import check_key
 
-# Chosen on MNIST images held out from training; docs/loss.md says how much it matters.
+# Chosen on MNIST images held out from training; `fig8_search` measures how much it matters.
 _WEIGHT = 30.0
 _DIRECTIONS = 32
 _KNOTS = 24
