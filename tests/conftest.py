@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import jax
 import pytest
@@ -12,14 +13,29 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    """Compiling is most of the suite's time, so by default it skips XLA's costly passes."""
+    """Compiling is most of the suite's time, so it is kept, and skips XLA's costly passes."""
+    set_everywhere("jax_compilation_cache_dir", str(config.cache.mkdir("compiled")))
+    set_everywhere("jax_persistent_cache_min_compile_time_secs", 0)
     if config.getoption("--optimized"):
         return
-    # The variables reach the commands that tests start.
-    os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "true"
-    jax.config.update("jax_disable_most_optimizations", True)
+    set_everywhere("jax_disable_most_optimizations", True)
     if jax.__version_info__ < (0, 11):
         os.environ.setdefault("XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false")
+
+
+def set_everywhere(option, value):
+    """Sets a JAX option here, and in the commands that tests start."""
+    os.environ[option.upper()] = str(value)
+    jax.config.update(option, value)
+
+
+@pytest.fixture(autouse=True)
+def _room_for_programs(compilations):
+    """Each program holds hundreds of memory maps, and Linux ends a process that passes 65,530."""
+    yield
+    maps = Path("/proc/self/maps")
+    if compilations and maps.exists() and maps.read_bytes().count(b"\n") > 30_000:
+        jax.clear_caches()
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -40,7 +39,6 @@ def command(tmp_path):
         return subprocess.Popen(
             [Path(sys.executable).with_name("cdd"), *arguments],
             cwd=tmp_path,
-            env={**os.environ, "XDG_CACHE_HOME": str(tmp_path / ".cache")},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
