@@ -10,12 +10,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.sharding import Mesh
 
 from cdd_jax._adjustment import balancer, fit_basis, fit_propensities, label_variances
+from cdd_jax._devices import local_mesh, map_over_devices
 from cdd_jax._dictionary import dictionary, unit
 from cdd_jax._inputs import AnyArray, Pool, Table, check_finite, conditional_pool, numeric_array
 from cdd_jax._matrices import standardized
-from cdd_jax._numerics import map_batches
 from cdd_jax._options import Target, check_count, check_key
 from cdd_jax._outliers import clipped, compressed
 from cdd_jax._permutation import pvalue
@@ -122,7 +123,8 @@ def conditional_test(
     check_count("batch_size", batch_size)
     if propensities is not None:
         propensities = _checked_propensities(propensities, rows).astype(pool.rows.dtype)
-    result = _test(key, pool, propensities, target, int(permutations), int(batch_size))
+    arguments = key, pool, propensities
+    result = _test(*arguments, target, int(permutations), int(batch_size), local_mesh(arguments))
     if not isinstance(result.overlap, jax.core.Tracer) and float(result.overlap) < POOR_OVERLAP:
         warnings.warn(
             f"the samples overlap poorly ({result.overlap:.2f}): x almost tells them apart, so the "
@@ -184,13 +186,19 @@ def adjusted(x: Array, y: Array, second: Array, given: Array | None, target: Tar
     return Adjusted(found, redrawn, overlap, propensities, residuals.T)
 
 
-@functools.partial(jax.jit, static_argnames=("target", "permutations", "batch_size"))
+@functools.partial(jax.jit, static_argnames=("target", "permutations", "batch_size", "mesh"))
 def _test(
-    key: Array, pool: Pool, given: Array | None, target: Target, permutations: int, batch_size: int
+    key: Array,
+    pool: Pool,
+    given: Array | None,
+    target: Target,
+    permutations: int,
+    batch_size: int,
+    mesh: Mesh | None,
 ) -> ConditionalResult:
     x, y = jnp.split(pool.rows, [pool.rows.shape[1] - pool.targets], axis=1)
     fit = adjusted(x, y, jnp.arange(len(x)) >= pool.sizes[0], given, target)
-    null = map_batches(functools.partial(fit.redrawn, key), permutations, batch_size)
+    null = map_over_devices(functools.partial(fit.redrawn, key), permutations, batch_size, mesh)
     result = ConditionalResult(
         statistic=strongest(fit.evidence),
         pvalue=pvalue(strongest(fit.evidence), null),

@@ -8,9 +8,11 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
+from jax.sharding import Mesh
 
 from cdd_jax._bregman import pair_divergence
 from cdd_jax._cholesky import regularized
+from cdd_jax._devices import local_mesh, map_over_devices
 from cdd_jax._divergences import rows_and_width
 from cdd_jax._features import Features, FourierFeatures, LinearFeatures
 from cdd_jax._inputs import AnyArray, Pool, Table, conditional_pool, marginal_pool
@@ -88,8 +90,8 @@ def permutation_test(
             "ladder" for 1, 4, 16 and 64 times Silverman's, which is usually far more powerful
             than None. Several widths share their splits and give one p-value, at the same level.
         permutations: the number of random splits. The smallest p-value is 1 / (permutations + 1).
-        batch_size: the most splits to evaluate at once; None chooses. It bounds memory and does
-            not change the splits.
+        batch_size: the most splits to evaluate at once on a device; None chooses. It bounds memory
+            and does not change the splits.
 
     Raises:
         ValueError: for a bad shape, option or concrete value. A traced value that is not finite
@@ -172,10 +174,11 @@ def _checked_test(
         fitting = min(_MASK_ENTRIES_PER_BATCH // rows, _MATRIX_ENTRIES_PER_BATCH // columns**2)
         batch_size = min(max(fitting, 1), _MAX_BATCH)
     check_count("batch_size", batch_size)
-    return _test(key, pool, options, multiples, int(permutations), int(batch_size))
+    arguments = key, pool, options, multiples
+    return _test(*arguments, int(permutations), int(batch_size), local_mesh(arguments))
 
 
-@functools.partial(jax.jit, static_argnames=("permutations", "batch_size"))
+@functools.partial(jax.jit, static_argnames=("permutations", "batch_size", "mesh"))
 def _test(
     key: Array,
     pool: Pool,
@@ -183,6 +186,7 @@ def _test(
     multiples: Array | None,
     permutations: int,
     batch_size: int,
+    mesh: Mesh | None,
 ) -> PermutationResult:
     # The smaller sample goes first, so that the order of unequal samples changes nothing.
     size = min(pool.sizes)
@@ -212,7 +216,7 @@ def _test(
             lambda one: split_divergences(one, masks, size, pool.targets, options), features
         ).T
 
-    values = map_batches(evaluate, permutations + 1, batch_size).T
+    values = map_over_devices(evaluate, permutations + 1, batch_size, mesh).T
     statistic, null = values[..., 0], values[..., 1:]
     combined, separate = combined_pvalue(values) if several else (pvalue(statistic, null),) * 2
     return PermutationResult(statistic, combined, null, width, separate)
