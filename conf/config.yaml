@@ -13,9 +13,13 @@ dtype: float32  # our choice; or float64
 
 output_dir: outputs  # each run gets a folder in here
 run_dir: null  # or name the run's folder yourself
-redraw: null  # a stored run's folder: redraw it, and compute nothing
+redraw: null  # a stored run's folder, or results: redraw it, and compute nothing
 publish: false  # copy the run into results_dir, and rewrite the report there
 results_dir: results
+
+parts: 1  # split the run's cells over this many jobs, which share run_dir
+part: 0  # which of them this job is; sweep it with 'part=range(PARTS)'
+merge: null  # a split run's folder: finish it, or name the cells that it lacks
 
 hydra:
   # The runner keeps the folders, so Hydra needs none of its own.
@@ -32,6 +36,7 @@ hydra:
         cdd experiment=fig2                    full size; the same command resumes a killed run
         cdd experiment=table1 profile=quick    small and offline
         cdd -m experiment=table1 seed=0,1,2    a sweep
+        cdd -m hydra/launcher=cores parts=4 'part=range(4)' run_dir=FOLDER    one run, in parallel
         cdd redraw=FOLDER                      figures and tables from a stored run
         cdd experiment=fig2 publish=true       also update results/
 

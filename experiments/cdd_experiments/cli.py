@@ -24,9 +24,11 @@ from cdd_experiments.runner.config import parse
 
 @hydra.main(config_path="pkg://cdd_experiments.conf", config_name="config", version_base="1.3")
 def _job(config: DictConfig) -> None:
+    # A launcher calls this in another process, which `main` has not prepared.
+    _cache_compilations()
     in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
-    # An error that reached Hydra would gain a line, and a sweep would carry on past it.
-    with _one_line_errors():
+    # An error that reached Hydra would gain a line. In a sweep it must, for the rest to go on.
+    with _sweep_job() if in_sweep else _one_line_errors():
         values = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
         execute(*parse(values), reuse=in_sweep)
 
@@ -34,7 +36,6 @@ def _job(config: DictConfig) -> None:
 def main() -> None:
     # Hydra then raises its errors, rather than printing several lines about each.
     os.environ["HYDRA_FULL_ERROR"] = "1"
-    _cache_compilations()
     with _one_line_errors():
         _job()
 
@@ -48,6 +49,18 @@ def _one_line_errors() -> Iterator[None]:
     except KeyboardInterrupt:
         print("cdd: interrupted; the same command resumes the run.", file=sys.stderr)
         sys.exit(130)
+
+
+@contextlib.contextmanager
+def _sweep_job() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        print(f"cdd: job {HydraConfig.get().job.num} failed: {_one_line(error)}", file=sys.stderr)
+        raise
+    finally:
+        # Compiled programs hold memory maps, and Linux ends a process that has too many.
+        jax.clear_caches()
 
 
 def _cache_compilations() -> None:

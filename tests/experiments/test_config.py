@@ -25,7 +25,7 @@ def test_the_default_is_table_1_at_the_papers_size(configure):
 
 
 def test_every_value_says_where_it_comes_from():
-    files = [*CONF.glob("experiment/*.yaml"), *CONF.glob("data/*.yaml"), *CONF.glob("*/*/*.yaml")]
+    files = [*CONF.glob("experiment/*.yaml"), *CONF.glob("data/*.yaml"), *CONF.glob("profile/*/*")]
     values = [
         line
         for file in files
@@ -48,6 +48,8 @@ def test_every_value_says_where_it_comes_from():
         ("experiment.readings=[mine]", "'mine'; choose from literal"),
         ("experiment.data.literal.width=true", "experiment.data.literal.width is True"),
         ("dtype=float16", "dtype is 'float16'; it should be 'float32' or 'float64'"),
+        ("parts=2", "add run_dir"),
+        ("part=1", "part is 1; it should be below parts, 1"),
         ("~experiment.runs", "experiment.runs is missing"),
     ],
 )

@@ -1,83 +1,80 @@
-"""Running, redrawing and publishing."""
+"""Running, merging, redrawing and publishing."""
 
 import shutil
-import time
+from pathlib import Path
 
-import jax
+from filelock import FileLock
 from tqdm import tqdm
 
-from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
+from cdd_experiments.experiment import UsageError
 from cdd_experiments.registry import PUBLISHED
-from cdd_experiments.runner import folders, provenance, reports
+from cdd_experiments.runner import cells, folders, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
 
 
 def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
     """With `reuse`, a finished run of the same job counts, as a resumed sweep needs."""
-    if actions.redraw:
-        folder = RunFolder(actions.redraw)
-        job = folder.job()
+    if actions.redraw and actions.redraw.resolve() == actions.results_dir.resolve():
+        print(f"Report: {_redraw_results(actions.results_dir).resolve()}")
+    elif folder := _drawn_run(job, actions, reuse):
+        print(f"Report: {_report(folder, actions).resolve()}")
+
+
+def _drawn_run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
+    stored = actions.redraw or actions.merge
+    if stored is None:
         _check_publishable(job, actions)
-        summary = reports.draw(folder)
-        if job.name not in PUBLISHED:
-            print(summary)
-    else:
-        _check_publishable(job, actions)
-        folder = _run(job, actions, reuse)
-
-    if job.name not in PUBLISHED:
-        print(f"Report: {(folder.path / 'report.md').resolve()}")
-        return
-    published = RunFolder(actions.results_dir / job.name)
-    in_place = folder.path.resolve() == published.path.resolve() and job.profile != "quick"
-    if actions.publish and not in_place:
-        _publish(folder, published)
-    if actions.publish or in_place:
-        runs = [RunFolder(actions.results_dir / name) for name in PUBLISHED]
-        report = actions.results_dir / "README.md"
-        reports.write_report(report, [run for run in runs if run.finished])
-    elif actions.redraw or actions.run_dir:
-        report = folder.path / "report.md"
-    else:
-        report = actions.output_dir / f"report-{job.profile}.md"
-        latest = {name: folders.latest(actions.output_dir / name, job) for name in PUBLISHED}
-        reports.write_report(report, list(filter(None, (latest | {job.name: folder}).values())))
-    print(f"Report: {report.resolve()}")
-
-
-def _run(job: Job, actions: Actions, reuse: bool) -> RunFolder:
-    data = None
-    if isinstance(job.module, ReadsUserFiles):
-        data = job.module.read(job.experiment, job.profile == "quick", job.seed)
-        job = job.model_copy(update={"data_sha256": data.sha256})
-    cells = [Cell(labels, job.seed, data) for labels in job.module.cells(job.experiment)]
-    environment = provenance.environment()
-    with folders.claimed(job, actions, environment, reuse) as folder:
-        print(f"Run folder: {folder.path}", flush=True)
-        if folder.started and folder.record()["environments"] != [environment]:
-            print("It holds cells from other code, packages or hardware; run.json lists each.")
-        if folder.finished:
-            print("It is finished already, so nothing is computed.")
-        else:
-            folder.start(job, environment)
-            _compute(job, cells, folder)
-            folder.finish(cells)
-        print(reports.draw(folder))
+        return cells.run(job, actions, reuse)
+    folder = RunFolder(stored)
+    _check_publishable(folder.job(), actions)
+    if actions.merge:
+        return cells.merge(folder)
+    summary = reports.draw(folder)
+    if folder.job().name not in PUBLISHED:
+        print(summary)
     return folder
 
 
-def _compute(job: Job, cells: list[Cell], folder: RunFolder) -> None:
-    pending = [cell for cell in cells if not folder.has(cell)]
-    done = len(cells) - len(pending)
-    if done:
-        print(f"Resuming: {done} of {len(cells)} cells are finished.", flush=True)
-    progress = tqdm(pending, job.name, total=len(cells), initial=done, unit="cell", delay=1)
-    with progress, jax.enable_x64(job.dtype == "float64"):
-        for cell in progress:
-            start = time.perf_counter()
-            output = job.module.run(job.experiment, folder.with_checkpoints(cell))
-            folder.save(cell, output, time.perf_counter() - start)
+def _report(folder: RunFolder, actions: Actions) -> Path:
+    """Updates and returns the widest report that the run belongs in."""
+    job = folder.job()
+    published = RunFolder(actions.results_dir / job.name)
+    in_place = folder.path.resolve() == published.path.resolve() and job.profile != "quick"
+    if job.name in PUBLISHED and (actions.publish or in_place):
+        with _turn_to_write(actions.results_dir):
+            if not in_place:
+                _publish(folder, published)
+            return _report_results(actions.results_dir)
+    if job.name not in PUBLISHED or actions.redraw or actions.merge or actions.run_dir:
+        return folder.path / "report.md"
+    report = actions.output_dir / f"report-{job.profile}.md"
+    with _turn_to_write(actions.output_dir):
+        latest = {name: folders.latest(actions.output_dir / name, job) for name in PUBLISHED}
+        reports.write_report(report, list(filter(None, (latest | {job.name: folder}).values())))
+    return report
+
+
+def _turn_to_write(parent: Path) -> FileLock:
+    """Jobs of a parallel sweep share a report, which the last to end must write last."""
+    return FileLock(parent / ".report.lock")
+
+
+def _published_runs(results_dir: Path) -> list[RunFolder]:
+    return [run for name in PUBLISHED if (run := RunFolder(results_dir / name)).finished]
+
+
+def _report_results(results_dir: Path) -> Path:
+    reports.write_report(results_dir / "README.md", _published_runs(results_dir))
+    return results_dir / "README.md"
+
+
+def _redraw_results(results_dir: Path) -> Path:
+    if not (runs := _published_runs(results_dir)):
+        raise UsageError(f"{results_dir} holds no runs; run this in a clone, or set results_dir.")
+    for run in tqdm(runs, "redraw", unit="run", delay=1):
+        reports.draw(run)
+    return _report_results(results_dir)
 
 
 def _check_publishable(job: Job, actions: Actions) -> None:

@@ -1,11 +1,11 @@
 """The top-level config, checked."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
-from cdd_experiments.experiment import Experiment, Settings, UsageError
+from cdd_experiments.experiment import Count, Experiment, Settings, UsageError
 from cdd_experiments.registry import EXPERIMENTS
 
 Checked = TypeVar("Checked", bound=Settings)
@@ -21,6 +21,19 @@ class Actions(Settings):
     redraw: Folder | None
     publish: bool
     results_dir: Folder
+    parts: Count
+    part: Annotated[int, Field(ge=0, strict=True)]
+    merge: Folder | None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.part >= self.parts:
+            raise UsageError(f"part is {self.part}; it should be below parts, {self.parts}.")
+        if self.parts > 1 and self.run_dir is None:
+            raise UsageError("parts needs a folder that its jobs share; add run_dir=FOLDER.")
+        if self.merge and self.redraw:
+            raise UsageError("merge and redraw are both set; merge also draws, so drop redraw.")
+        return self
 
 
 class Job(Settings):

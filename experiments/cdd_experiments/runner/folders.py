@@ -13,6 +13,8 @@ from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import RunFolder
 
 LOCK = ".lock"
+# Parts hold their folder only to start and to finish the run, and wait for each other meanwhile.
+_PATIENCE_SECONDS = 600
 
 
 @contextlib.contextmanager
@@ -24,10 +26,12 @@ def claimed(
     if (actions.run_dir or parent).resolve().is_relative_to(actions.results_dir.resolve()):
         raise UsageError(f"runs cannot write inside {actions.results_dir}; use publish=true.")
     if actions.run_dir:
-        folders = iter([_requested(RunFolder(actions.run_dir), job)])
-    else:
-        folders = _candidates(parent, job, environment, reuse)
-    for folder in folders:
+        # Checked before a lock is left in a stranger's folder, and again once none can race.
+        folder = _requested(RunFolder(actions.run_dir), job)
+        with held(folder, wait=actions.parts > 1):
+            yield _requested(folder, job)
+        return
+    for folder in _candidates(parent, job, environment, reuse):
         try:
             lock = FileLock(folder.path / LOCK).acquire(timeout=0)
         except Timeout:
@@ -35,7 +39,20 @@ def claimed(
         with lock:
             yield folder
         return
-    raise UsageError(f"another process is running in {actions.run_dir}; wait for it to end.")
+
+
+@contextlib.contextmanager
+def held(folder: RunFolder, part: str = "", wait: bool = True) -> Iterator[None]:
+    """Keeps other processes out of a folder, or only out of one part of its run."""
+    path = folder.path / (f"{LOCK}-{part}" if part else LOCK)
+    try:
+        lock = FileLock(path).acquire(timeout=_PATIENCE_SECONDS if wait else 0)
+    except Timeout:
+        raise UsageError(
+            f"another process is running in {folder.path}; wait for it to end."
+        ) from None
+    with lock:
+        yield
 
 
 def latest(parent: Path, like: Job) -> RunFolder | None:
@@ -60,7 +77,6 @@ def _readable_runs(parent: Path) -> Iterator[tuple[RunFolder, Job]]:
 
 
 def _requested(folder: RunFolder, job: Job) -> RunFolder:
-    folder.path.mkdir(parents=True, exist_ok=True)
     if folder.started and (stored := folder.job()) != job:
         if stored.model_copy(update={"data_sha256": job.data_sha256}) == job:
             raise UsageError(
@@ -71,7 +87,7 @@ def _requested(folder: RunFolder, job: Job) -> RunFolder:
             f"{folder.path} holds a run with other settings (see its config.yaml); "
             "repeat those, or choose another run_dir."
         )
-    ours = {LOCK, "cells", "config.yaml"} if (folder.path / "cells").is_dir() else {LOCK}
+    ours = {"cells", "config.yaml"} if (folder.path / "cells").is_dir() else set()
     if not folder.started and {path.name for path in folder.path.glob("[!.]*")} - ours:
         raise UsageError(f"{folder.path} holds other files; choose an empty or new run_dir.")
     return folder

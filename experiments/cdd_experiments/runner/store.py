@@ -5,6 +5,7 @@ import dataclasses
 import hashlib
 import json
 import shutil
+import uuid
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +25,7 @@ CHECKPOINTS = "checkpoints"
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary path, and moves what was written there onto `path`."""
-    temporary = path.with_name(f".partial-{path.name}")
+    temporary = path.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
     yield temporary
     temporary.replace(path)
 

@@ -1,0 +1,90 @@
+"""Computing a run's cells, in one job or in several that share a folder, and merging them."""
+
+import time
+from typing import Any
+
+import jax
+from tqdm import tqdm
+
+from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
+from cdd_experiments.runner import folders, provenance, reports
+from cdd_experiments.runner.config import Actions, Job
+from cdd_experiments.runner.store import RunFolder
+
+
+def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
+    """Returns the finished and drawn run, or None while other parts have cells left."""
+    data = None
+    if isinstance(job.module, ReadsUserFiles):
+        data = job.module.read(job.experiment, job.profile == "quick", job.seed)
+        job = job.model_copy(update={"data_sha256": data.sha256})
+    cells, environment = _cells(job, data), provenance.environment()
+    share = cells[actions.part :: actions.parts]
+    with folders.claimed(job, actions, environment, reuse) as folder:
+        pending = _begin(job, share, folder, environment)
+        if actions.parts == 1:
+            _compute(job, pending, len(share), folder)
+            return _finish(folder)
+
+    # The folder is free while a part computes, and the part that ends last finishes the run.
+    with folders.held(folder, part=f"{actions.part}-of-{actions.parts}", wait=False):
+        _compute(job, pending, len(share), folder)
+    with folders.held(folder):
+        if missing := _missing(folder):
+            print(f"Part {actions.part} is done; other parts have {len(missing)} cells left.")
+            return None
+        return _finish(folder)
+
+
+def merge(folder: RunFolder) -> RunFolder:
+    """Finishes a run from its stored cells, or names those that it lacks."""
+    folder.record()
+    with folders.held(folder):
+        if missing := _missing(folder):
+            raise UsageError(
+                f"{folder.path} lacks {len(missing)} cells; repeat its command to compute only "
+                f"these: {'; '.join(cell.name for cell in missing)}"
+            )
+        return _finish(folder)
+
+
+def _cells(job: Job, data: Any = None) -> list[Cell]:
+    return [Cell(labels, job.seed, data) for labels in job.module.cells(job.experiment)]
+
+
+def _missing(folder: RunFolder) -> list[Cell]:
+    return [] if folder.finished else [c for c in _cells(folder.job()) if not folder.has(c)]
+
+
+def _begin(
+    job: Job, cells: list[Cell], folder: RunFolder, environment: dict[str, Any]
+) -> list[Cell]:
+    """Readies the folder, and returns the cells that it does not hold yet."""
+    print(f"Run folder: {folder.path}", flush=True)
+    if folder.started and folder.record()["environments"] != [environment]:
+        print("It holds cells from other code, packages or hardware; run.json lists each.")
+    if folder.finished:
+        print("It is finished already, so nothing is computed.")
+        return []
+    folder.start(job, environment)
+    pending = [cell for cell in cells if not folder.has(cell)]
+    if done := len(cells) - len(pending):
+        print(f"Resuming: {done} of {len(cells)} cells are finished.", flush=True)
+    return pending
+
+
+def _compute(job: Job, pending: list[Cell], total: int, folder: RunFolder) -> None:
+    done = total - len(pending)
+    progress = tqdm(pending, job.name, total=total, initial=done, unit="cell", delay=1)
+    with progress, jax.enable_x64(job.dtype == "float64"):
+        for cell in progress:
+            start = time.perf_counter()
+            output = job.module.run(job.experiment, folder.with_checkpoints(cell))
+            folder.save(cell, output, time.perf_counter() - start)
+
+
+def _finish(folder: RunFolder) -> RunFolder:
+    if not folder.finished:
+        folder.finish(_cells(folder.job()))
+    print(reports.draw(folder))
+    return folder
