@@ -102,7 +102,7 @@ def pair_divergence(pair: Array, targets: int, divergence: Divergence, symmetric
 
 @functools.partial(jax.jit, static_argnames="divergence")
 def _matrix_divergence(pair: Array, divergence: Divergence) -> Array:
-    pair, _ = regularized((pair + pair.mT) / 2, ridge=None)
+    pair = regularized((pair + pair.mT) / 2, ridge=None)
     return pair_divergence(pair, pair.shape[-1], divergence, symmetric=False)
 
 

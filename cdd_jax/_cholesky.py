@@ -8,12 +8,14 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cdd_jax._numerics import diagonal, einsum, epsilon
+from cdd_jax._numerics import diagonal, einsum, epsilon, leading_diagonal
 from cdd_jax._options import Scalar
 
 # In units of machine epsilon times a column's diagonal entry.
 RIDGE = 100
 _SAFE_PIVOT = 1000
+# Past this size, updating a whole matrix at each step costs more than small products do.
+_LARGEST_UPDATED = 32
 
 
 @jax.custom_jvp
@@ -35,36 +37,41 @@ def _whitener_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array,
     return factor, -einsum("ij,jk->ik", lower, factor)
 
 
-def regularized(
+def regularized(matrices: Array, ridge: Scalar | None) -> Array:
+    """Returns (m, d, d) positive semidefinite matrices with the ridge of `factorized`."""
+    return factorized(matrices.T, ridge)[0].T
+
+
+def factorized(
     matrices: Array, ridge: Scalar | None, noise: Array | None = None
 ) -> tuple[Array, Array]:
     """Adds a ridge to some matrices; with none given, only to those near singular.
 
     Args:
-        matrices: (..., m, d, d) positive semidefinite matrices, each m of which will be compared.
+        matrices: (d, d, m, ...) positive semidefinite matrices, each m of which will be compared.
         ridge: a number to add to every diagonal entry, or None.
         noise: (..., m, d) the diagonals that rounding errors scale with, if not their own.
 
     Returns:
         The matrices with the ridge, and their upper Cholesky factors, which carry no gradient.
     """
-    identity = jnp.broadcast_to(jnp.eye(matrices.shape[-1], dtype=matrices.dtype), matrices.shape)
+    identity = jnp.expand_dims(jnp.eye(len(matrices), dtype=bool), range(2, matrices.ndim))
     if ridge is not None:
         ridge = jnp.asarray(ridge, matrices.dtype)
-        matrices += jnp.where(ridge >= 0, ridge, jnp.nan) * identity
+        matrices += jnp.where(identity, jnp.where(ridge >= 0, ridge, jnp.nan), 0)
         return matrices, _factors(matrices)
 
-    own = diagonal(matrices)
+    own = leading_diagonal(matrices).T
     noise = own if noise is None else noise
     factors = _factors(matrices)
-    pivots = jnp.nan_to_num(diagonal(factors) ** 2 / lax.stop_gradient(noise))
+    pivots = jnp.nan_to_num(leading_diagonal(factors).T ** 2 / lax.stop_gradient(noise))
     # The ridge fades in, so that two similar matrices never get very different ones.
     safety = pivots.min(axis=-1, keepdims=True) / (_SAFE_PIVOT * epsilon(matrices))
     need = jnp.clip(2 - 2 * safety, 0, 1)
     # All get the same, unless it would be lost in the rounding of a much larger matrix.
     shared = jnp.maximum(own.mean(axis=-2), noise.mean(axis=-2) / 2)[..., None, :]
     amounts = RIDGE * epsilon(matrices) * need * jnp.maximum(positive_scales(shared), noise / 4)
-    matrices += amounts[..., None] * identity
+    matrices += jnp.where(identity, amounts.T[None], 0)
     return matrices, lax.cond(need.any(), lambda: _factors(matrices), lambda: factors)
 
 
@@ -75,11 +82,21 @@ def positive_scales(scale: Array) -> Array:
 
 
 def _factors(matrices: Array) -> Array:
-    return jnp.vectorize(_eliminate, signature="(i,j)->(i,j)")(lax.stop_gradient(matrices))
+    return _eliminate(lax.stop_gradient(matrices))
 
 
 def _eliminate(augmented: Array) -> Array:
-    """Returns L^-1 [A | B], where A = L L', a row at a time; NaN if A is not positive definite."""
+    """Returns L^-1 [A | B], where A = L L', a row at a time; NaN if A is not positive definite.
+
+    Any axes after the first two are a batch.
+    """
+    if len(augmented) <= _LARGEST_UPDATED:
+        return _eliminate_by_updates(augmented)
+    by_products = jnp.vectorize(_eliminate_by_products, signature="(i,j)->(i,j)")
+    return by_products(augmented.T.mT).mT.T
+
+
+def _eliminate_by_products(augmented: Array) -> Array:
     columns = jnp.arange(augmented.shape[1])
 
     def add_row(k: Array, done: Array) -> Array:
@@ -87,3 +104,18 @@ def _eliminate(augmented: Array) -> Array:
         return done.at[k].set(jnp.where(columns >= k, row / jnp.sqrt(row[k]), 0))
 
     return lax.fori_loop(0, len(augmented), add_row, jnp.zeros_like(augmented))
+
+
+def _eliminate_by_updates(augmented: Array) -> Array:
+    columns = jnp.expand_dims(jnp.arange(augmented.shape[1]), range(1, augmented.ndim - 1))
+
+    # Each row is removed in the step after the one that finds it. In the same step, XLA would
+    # compute it again for every entry that it updates.
+    def take_row(carry: tuple[Array, Array], k: Array) -> tuple[tuple[Array, Array], Array]:
+        rest, row = carry
+        rest -= row[: len(rest), None] * row[None]
+        row = jnp.where(columns >= k, rest[k] / jnp.sqrt(rest[k, k])[None], 0)
+        return (rest, row), row
+
+    start = augmented, jnp.zeros_like(augmented[0])
+    return lax.scan(take_row, start, jnp.arange(len(augmented)))[1]

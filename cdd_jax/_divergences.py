@@ -116,5 +116,5 @@ def rows_and_width(
 def _divergence(pool: Pool, options: Options, symmetric: bool) -> Array:
     rows, width = rows_and_width(jnp.asarray(pool.rows), pool.columns, options)
     pair = jnp.stack([sample_matrix(group, width) for group in jnp.split(rows, pool.sizes[:1])])
-    pair, _ = regularized(pair, options.ridge)
+    pair = regularized(pair, options.ridge)
     return pair_divergence(pair, pool.targets, options.divergence, symmetric)

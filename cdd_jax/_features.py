@@ -47,7 +47,7 @@ class LinearFeatures:
         return 1
 
     def block(self, offsets: Array, index: Array | int) -> Array:
-        return offsets[..., None]
+        return offsets.T[None]
 
     def columns(self, index: Array | slice) -> Self:
         return dataclasses.replace(self, offsets=self.offsets[:, index])
@@ -89,22 +89,22 @@ class FourierFeatures:
         return cls(centres, offsets, period, jnp.where(jnp.isfinite(blocks), blocks, 1).astype(int))
 
     def block(self, offsets: Array, index: Array | int) -> Array:
-        """Returns one block of features, (rows, d, f), for some rows of `self.offsets`.
+        """Returns one block of features, (f, d, rows), for some rows of `self.offsets`.
 
         Each is a sinusoid less its value at the anchor, written as a product. Plain sinusoids
         would lose a column that is narrow beside the width to cancellation.
         """
-        slots = jnp.arange(2 * _FREQUENCIES_PER_BLOCK)[None, None]
+        slots = jnp.arange(2 * _FREQUENCIES_PER_BLOCK)[:, None, None]
         harmonics = (index * _FREQUENCIES_PER_BLOCK + slots // 2).astype(offsets.dtype) + 0.5
         quarter_turns = (slots % 2).astype(offsets.dtype) / 2
         frequencies = harmonics / self.period
         amplitudes = jnp.sqrt(8 * math.sqrt(2 * math.pi) / self.period) * jnp.exp(
             -((jnp.pi * frequencies) ** 2)
         )
-        midpoints = (2 * self.anchors[None] + offsets)[..., None]
+        midpoints = (2 * self.anchors[None] + offsets).T[None]
         return (
             amplitudes
-            * sin_pi(frequencies * offsets[..., None])
+            * sin_pi(frequencies * offsets.T[None])
             * sin_pi(frequencies * midpoints + quarter_turns)
         )
 

@@ -103,9 +103,9 @@ def cross_block(left: Features, right: Features, output: Literal["ij", "i"] = "i
 
         def add_rows(total: Array, chunk: tuple[Array, ...], fresh: Array) -> Array:
             # Centring one side is enough, and the other may be very wide.
-            centred = jnp.where(fresh[:, None, None], right.block(chunk[1], index) - mean[None], 0)
+            centred = jnp.where(fresh[None, None], right.block(chunk[1], index) - mean, 0)
             return total + einsum(
-                f"rif,r{output[-1]}f->{output}", left.block(chunk[0], index), centred
+                f"fir,f{output[-1]}r->{output}", left.block(chunk[0], index), centred
             )
 
         return fold_rows(add_rows, entries, (left.offsets, right.offsets), _chunk_rows(columns))
@@ -126,9 +126,9 @@ def _feature_covariance(features: Features, weights: Array) -> Array:
         mean = _block_mean(features, weights, index)
 
         def add_rows(total: Array, chunk: tuple[Array, ...], fresh: Array) -> Array:
-            centred = features.block(chunk[0], index) - mean[None]
-            centred *= jnp.sqrt(jnp.where(fresh, chunk[1], 0))[:, None, None]
-            return total + einsum("rif,rjf->ij", centred, centred)
+            centred = features.block(chunk[0], index) - mean
+            centred *= jnp.sqrt(jnp.where(fresh, chunk[1], 0))[None, None]
+            return total + einsum("fir,fjr->ij", centred, centred)
 
         return matrix + fold_rows(add_rows, jnp.zeros_like(matrix), rows, _chunk_rows(columns))
 
@@ -139,10 +139,10 @@ def _feature_covariance(features: Features, weights: Array) -> Array:
 def _block_mean(features: Features, weights: Array, index: Array) -> Array:
     def add_rows(total: Array, chunk: tuple[Array, ...], fresh: Array) -> Array:
         block = features.block(chunk[0], index)
-        return total + einsum("r,rif->if", jnp.where(fresh, chunk[1], 0), block)
+        return total + einsum("fir,r->fi", block, jnp.where(fresh, chunk[1], 0))[..., None]
 
-    zeros = jnp.zeros_like(features.block(features.offsets[:1], index)[0])
-    return fold_rows(add_rows, zeros, (features.offsets, weights), _chunk_rows(len(zeros)))
+    zeros = jnp.zeros_like(features.block(features.offsets[:1], index))
+    return fold_rows(add_rows, zeros, (features.offsets, weights), _chunk_rows(zeros.shape[1]))
 
 
 def _chunk_rows(columns: int) -> int:
@@ -167,8 +167,8 @@ def _correntropy_jvp(
         block, slopes = jax.jvp(
             lambda offsets: features.block(offsets, index), (features.offsets,), (jnp.ones_like(z),)
         )
-        centred = block - einsum("r,rif->if", weights, block)[None]
-        return total + einsum("rif,rjf->rij", slopes, centred)
+        centred = block - einsum("fir,r->fi", block, weights)[..., None]
+        return total + einsum("fir,fjr->rij", slopes, centred)
 
     sensitivity = lax.fori_loop(
         0, features.blocks, add_block, jnp.zeros((*z.shape, z.shape[1]), z.dtype)

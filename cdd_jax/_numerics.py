@@ -12,6 +12,7 @@ Carry = TypeVar("Carry")
 
 # GPUs and TPUs round the inputs of a matrix product unless asked not to.
 einsum = functools.partial(jnp.einsum, precision=lax.Precision.HIGHEST)
+_TERMS_PER_PASS = 32
 
 
 def epsilon(array: Array) -> float:
@@ -22,6 +23,28 @@ def epsilon(array: Array) -> float:
 def diagonal(matrices: Array) -> Array:
     """Returns the diagonals of a stack of matrices."""
     return jnp.diagonal(matrices, axis1=-2, axis2=-1)
+
+
+def leading_diagonal(matrices: Array) -> Array:
+    """Returns the (d, ...) diagonals of (d, d, ...) matrices."""
+    return lax.collapse(matrices, 0, 2)[:: len(matrices) + 1]
+
+
+def sum_products(left: Array, right: Array, axis: int = 0) -> Array:
+    """Returns `(left * right).sum(axis)`, for operands with a batch on their last axis.
+
+    Written out, the terms fuse into one loop that is vectorised over the batch. On a CPU that is
+    several times faster than a batch of small matrix products, or than a reduction.
+    """
+
+    def add_term(index: Array, total: Array) -> Array:
+        a, b = (lax.dynamic_index_in_dim(x, index, axis, keepdims=False) for x in (left, right))
+        return total + a * b
+
+    shape = list(jnp.broadcast_shapes(left.shape, right.shape))
+    terms = shape.pop(axis)
+    zeros = jnp.zeros(shape, left.dtype)
+    return lax.fori_loop(0, terms, add_term, zeros, unroll=min(terms, _TERMS_PER_PASS))
 
 
 def even_size(total: int, limit: int) -> int:

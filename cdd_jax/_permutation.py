@@ -11,7 +11,7 @@ from jax import Array, lax
 from jax.sharding import Mesh
 
 from cdd_jax._bregman import pair_divergence
-from cdd_jax._cholesky import regularized
+from cdd_jax._cholesky import factorized
 from cdd_jax._devices import local_mesh, map_over_devices
 from cdd_jax._divergences import rows_and_width
 from cdd_jax._features import Features, FourierFeatures, LinearFeatures
@@ -29,12 +29,13 @@ from cdd_jax._options import (
     checked_options,
 )
 from cdd_jax._pvalues import combined_pvalue, pvalue
-from cdd_jax._splits import MAX_ROWS, draw_masks, split_matrices
+from cdd_jax._splits import MAX_ROWS, draw_masks, split_matrices, unpacked
 from cdd_jax._widths import Widths, checked_widths
 
 _MASK_ENTRIES_PER_BATCH = 2**27
 _MATRIX_ENTRIES_PER_BATCH = 2**22
-_MATRIX_ENTRIES_IN_CACHE = 2**17
+_MATRIX_ENTRIES_IN_CACHE = 2**18
+_PAIRS_PER_VECTOR = 16
 _MAX_BATCH = 1024
 
 
@@ -138,23 +139,24 @@ def split_divergences(
     features: Features, masks: Array, size: int, targets: int, options: Options
 ) -> Array:
     """Returns Eq. 11 for each of (n, b) masks that mark `size` rows, at most half of all."""
-    pairs, noise = split_matrices(features, masks, size)
+    packed, noises = split_matrices(features, masks, size)
 
-    def divergences(pairs: Array, noise: Array) -> Array:
+    def divergences(batch: Array) -> Array:
+        pairs, noise = unpacked(packed[..., batch]), noises[..., batch]
         # Without this, rounding error divided by a ridge would tell a sample from its copy.
-        scales = jnp.sqrt(noise.max(axis=1))
-        rounding = 4 * epsilon(pairs) * scales[:, :, None] * scales[:, None]
-        equal = jnp.all(jnp.abs(pairs[:, 0] - pairs[:, 1]) <= rounding, axis=(1, 2))
-        pairs, factors = regularized(pairs, options.ridge, noise)
+        scales = jnp.sqrt(jnp.maximum(noise[:, 0], noise[:, 1]))
+        rounding = 4 * epsilon(pairs) * scales[:, None] * scales[None]
+        excess = jnp.maximum(jnp.abs(pairs[:, :, 0] - pairs[:, :, 1]) - rounding, 0)
+        pairs, factors = factorized(pairs, options.ridge, noise.T)
         if options.divergence == "von_neumann":
             values = symmetric_von_neumann(pairs, factors, targets)
         else:
-            values = jax.vmap(lambda pair: pair_divergence(pair, targets, "logdet", True))(pairs)
-        return jnp.where(equal, 0, values)
+            values = jax.vmap(lambda pair: pair_divergence(pair, targets, "logdet", True))(pairs.T)
+        return jnp.where(excess.sum(axis=(0, 1)) == 0, 0, values)
 
-    columns = pairs.shape[-1]
-    fitting = max(_MATRIX_ENTRIES_IN_CACHE // (columns * max(columns, 32)), 1)
-    return map_batches(lambda batch: divergences(pairs[batch], noise[batch]), len(pairs), fitting)
+    columns = len(noises)
+    fitting = max(_MATRIX_ENTRIES_IN_CACHE // (columns * max(columns, 32)), _PAIRS_PER_VECTOR)
+    return map_batches(divergences, masks.shape[1], fitting)
 
 
 def _checked_test(

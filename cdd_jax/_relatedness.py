@@ -105,7 +105,7 @@ def _task_matrices(
 def _all_pairs(
     matrices: Array, ridge: Scalar | None, divergence: Divergence, targets: int
 ) -> Array:
-    matrices, _ = regularized(matrices, ridge)
+    matrices = regularized(matrices, ridge)
     shifts, weights = integration_rule(matrices, divergence)
     fits = lax.map(lambda matrix: regressions(matrix, shifts, targets), matrices)
 
