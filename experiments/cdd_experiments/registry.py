@@ -40,4 +40,5 @@ EXPERIMENTS: dict[str, Experiment] = {
     "benchmark": benchmark,
     "compare": compare,
 }
+IN_THE_PAPER = ["table1", "table2", *(f"fig{number}" for number in range(1, 9))]
 PUBLISHED = [name for name, module in EXPERIMENTS.items() if not isinstance(module, ReadsUserFiles)]

@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
+from collections import Counter
 from pathlib import Path
 
 import matplotlib
 
-from cdd_experiments.experiment import Section, UsageError
+from cdd_experiments.experiment import Section, UsageError, Verdict
 from cdd_experiments.presentation import STYLE, markdown_table
-from cdd_experiments.registry import PUBLISHED
+from cdd_experiments.registry import IN_THE_PAPER, PUBLISHED
 from cdd_experiments.runner.store import RunFolder, replacing, write_text
 
 QUICK = "Quick profile: small sizes and stand-in data. These are not the paper's results."
@@ -56,23 +58,55 @@ def write_report(path: Path, runs: list[RunFolder]) -> None:
     check_replaceable(path)
     own_data = any(run.job().name not in PUBLISHED for run in runs)
     introduction = _OWN_DATA_INTRODUCTION if own_data else _INTRODUCTION
-    write_text(path, "\n".join([introduction, *(_chapter(run, path.parent) for run in runs)]))
+    sections = {run: run.job().module.report(run.load()) for run in runs}
+    overview = [_overview(sections)] if len(runs) > 1 else []
+    chapters = [_chapter(run, section, path.parent) for run, section in sections.items()]
+    write_text(path, "\n".join([introduction, *overview, *chapters]))
 
 
-def _chapter(run: RunFolder, base: Path) -> str:
+def _overview(sections: dict[RunFolder, Section]) -> str:
+    """Returns a table with a row for each run, the paper's tables and figures first."""
+    rows = []
+    for run in sorted(sections, key=lambda run: run.job().name not in IN_THE_PAPER):
+        title = run.job().module.TITLE
+        anchor = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+        counts = Counter(claim.verdict for claim in sections[run].claims)
+        targets = counts["met"] + counts["missed"]
+        met = f"{counts['met']} of {targets}" if targets else ""
+        rows.append([f"[{title}](#{anchor})", _command(run), _time(run), _verdict(counts), met])
+    header = ["Result", "Command", "Time", "The paper's claims", "Our targets met"]
+    return markdown_table(header, rows) + "\n"
+
+
+def _verdict(counts: Counter[Verdict]) -> str:
+    found = {v: counts[v] for v in ("reproduced", "partly", "not reproduced") if counts[v]}
+    if len(found) > 1:
+        return f"**partly** ({', '.join(f'{count} {v}' for v, count in found.items())})"
+    return f"**{next(iter(found))}**" if found else "none to test"
+
+
+def _command(run: RunFolder) -> str:
+    job = run.job()
+    return f"`cdd experiment={job.name}{' profile=quick' if job.profile == 'quick' else ''}`"
+
+
+def _time(run: RunFolder) -> str:
+    seconds = sum(run.record()["seconds"].values())
+    return f"{seconds / 60:.0f} min" if seconds >= 120 else f"{seconds:.0f} s"
+
+
+def _chapter(run: RunFolder, section: Section, base: Path) -> str:
     job, record = run.job(), run.record()
-    section = job.module.report(run.load())
     link = Path(os.path.relpath(run.path, base)).as_posix()
     machines = dict.fromkeys(
         f"{used['device']}, Python {used['versions']['python']}, JAX {used['versions']['jax']}"
         for used in record["environments"]
     )
-    profile = " profile=quick" if job.profile == "quick" else ""
     parts = [
         f"## {job.module.TITLE}",
-        f"**{QUICK}**" if profile else "",
-        f"`cdd experiment={job.name}{profile}` with [these settings]({link}/config.yaml): "
-        f"{sum(record['seconds'].values()):.0f} s over all cells, in {job.dtype} "
+        f"**{QUICK}**" if job.profile == "quick" else "",
+        f"{_command(run)} with [these settings]({link}/config.yaml): "
+        f"{_time(run)} over all cells, in {job.dtype} "
         f"({'; '.join(machines)}). [Rows]({link}/rows.csv).",
         _claims(section),
         section.text.strip(),
