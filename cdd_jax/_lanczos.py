@@ -87,7 +87,7 @@ def _pairing(change: Array, factors: Array, shifts: Array, weights: Array) -> Ar
     _, basis, alphas, betas = _bidiagonalize(factors, stop_early=False)
     steps = jnp.arange(len(change))
 
-    def eliminate(rest: Array, entries: tuple[Array, Array]) -> tuple[Array, tuple[Array, Array]]:
+    def eliminate(rest: Array, entries: tuple[Array, Array]) -> tuple[Array, tuple]:
         rest, multiplier = _eliminate(rest, *entries, shifts)
         return rest, (rest, multiplier)
 

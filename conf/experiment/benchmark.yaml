@@ -7,10 +7,18 @@ permutations: 500  # paper (Table 1)
 dimensions: [3, 30]  # paper (Table 1)
 repeats: 25  # our choice
 peers: [rcit, kci]  # our choice; left out if causal-learn is missing
+variants: [vn_correntropy, logdet_correntropy, vn_covariance, logdet_covariance]  # paper
+pywhy: {python: .venv-pywhy/bin/python, permutations: 3}  # our choice; left out if that is missing
+null_runs: {vn_correntropy: 200, conditional_test: 200, rcit: 200, kci: 30}  # our choice
+accuracy_draws: 3  # our choice
 
 scaling_dimension: 30  # our choice
-scaling_rows: [2000, 10000, 50000]  # our choice
-scaling_permutations: [500, 2500, 12500]  # our choice
+scaling_variants: [vn_correntropy, vn_covariance]  # our choice
+scaling_rows: [500, 5000, 50000, 500000]  # our choice: in each sample
+conditional_rows: [2000, 10000, 50000]  # our choice: for conditional_test
+direct_rows: [500, 1000, 2000]  # our choice: for Eq. 9 as written
+scaling_columns: [3, 10, 30, 100, 300]  # our choice
+scaling_permutations: [1000, 10000, 100000]  # our choice
 scaling_repeats: 5  # our choice
 
 tasks: [100, 1000]  # our choice: for pairwise_divergence

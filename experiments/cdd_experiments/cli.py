@@ -36,6 +36,8 @@ def _job(config: DictConfig) -> None:
 def main() -> None:
     # Hydra then raises its errors, rather than printing several lines about each.
     os.environ["HYDRA_FULL_ERROR"] = "1"
+    # Parallel jobs and the benchmark's processes share a GPU, so none may claim most of it.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     with _one_line_errors():
         _job()
 

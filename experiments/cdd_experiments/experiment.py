@@ -109,6 +109,11 @@ class Claim:
     reason: str
 
 
+def target(stated: str, ours: str, met: bool, reason: str) -> Claim:
+    """Returns the claim for a target of our own."""
+    return Claim(f"Our target: {stated}", ours, "met" if met else "missed", reason)
+
+
 @dataclasses.dataclass(frozen=True)
 class Section:
     """An experiment's part of the report, the tables and JSON it writes, and what it prints."""

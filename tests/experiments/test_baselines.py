@@ -85,7 +85,10 @@ def test_cross_validation_penalises_noise_and_spares_signal():
     assert 10 in chosen(signal=0)
 
 
-@pytest.mark.parametrize("form", [direct_correntropy.broadcast, direct_correntropy.by_column])
+@pytest.mark.parametrize(
+    "form",
+    [direct_correntropy.broadcast, direct_correntropy.by_column, direct_correntropy.in_numpy],
+)
 def test_the_benchmarks_yardstick_is_eq_9(form):
     z = two_samples(rows=(50, 2))[0]
     np.testing.assert_allclose(form(z, 0.7), reference.correntropy(z, 0.7), atol=1e-5)

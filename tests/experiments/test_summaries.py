@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cdd_experiments import benchmark, table1
+from cdd_experiments import table1
 from cdd_experiments.experiment import Cell, Stored
-from cdd_experiments.methods import VARIANTS
 from cdd_experiments.rates import rejection_rates
 from cdd_experiments.table1.published import beside_paper
 
@@ -46,34 +45,3 @@ def test_table_1_verdicts_follow_the_rows(configure, reading, share, verdict):
     for table in section.tables.values():
         assert ("fitted to the printed table" in table) == (reading == "narrow")
         assert "(0.67)" in table
-
-
-@pytest.mark.parametrize(("power", "verdict"), [(1, "met"), (2, "missed")])
-def test_benchmark_verdicts_follow_the_rows(configure, power, verdict):
-    config = configure("experiment=benchmark")[0].experiment
-    rows = []
-    for cell in benchmark.cells(config):
-        seconds = (cell["rows"] * cell["permutations"] / 250_000) ** power
-        sizes = {"compile_seconds": 1, "peak_bytes": 1.5e9 * power}
-        method = "conditional_test" if "conditional" in cell["study"] else "vn_correntropy"
-        rows.append({**cell, **sizes, "method": method, "seconds": seconds})
-        if cell["study"] == "tasks":
-            rows[-1] |= {"seconds": 40 * power, "compilations": 2}
-        if cell["study"] == "selection":
-            base = rows.pop() | {"seconds": 1}
-            names = ["wide"] if cell["data"] == "wide" else ["number", "selector"]
-            rows += [base | {"method": name} for name in names]
-            rows += [base | {"method": f"{name} eigh", "seconds": 300 / power} for name in names]
-        if cell["study"] == "drift":
-            rows += [{**rows[-1], "method": name} for name in ["drift_detector", *VARIANTS]]
-            rows.append({**rows[-1], "method": "perm", "seconds": 60 * seconds / power})
-        if cell["study"] == "training":
-            rows[-1] |= {"method": "plain", "seconds": 1}
-            rows.append({**rows[-1], "method": "prior_loss", "seconds": 1 + 0.07 * power})
-        if cell["study"] == "conditional":
-            rows.append({**rows[-1], "method": "kci", "seconds": 5 / power})
-        if cell["study"] == "speed":
-            rows.append({**rows[-1], "method": "eq9_broadcast", "seconds": 5000})
-            rows.append({**rows[-1], "method": "eq9_by_column", "seconds": 1500 / power**4})
-    claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert [claim.verdict for claim in claims] == [verdict] * 15

@@ -3,14 +3,21 @@ permutations: 50  # our choice
 dimensions: [3]  # our choice
 repeats: 3  # our choice
 peers: []  # our choice
+variants: [vn_correntropy]  # our choice
+pywhy: null  # our choice
+null_runs: {vn_correntropy: 10, conditional_test: 10}  # our choice
+accuracy_draws: 1  # our choice
 
 scaling_dimension: 3  # our choice
-scaling_rows: [1000]  # our choice
+scaling_variants: []  # our choice: each size compiles afresh
+conditional_rows: []  # our choice
+direct_rows: [200]  # our choice
+scaling_columns: []  # our choice
 scaling_permutations: [500]  # our choice
 scaling_repeats: 3  # our choice
 
-tasks: [20]  # our choice
+tasks: []  # our choice
 windows: []  # our choice: each method would compile for longer than it runs
-selections: [[wine, 3]]  # our choice: it comes with scikit-learn
+selections: []  # our choice
 wide_selections: []  # our choice
 autoencoder: null  # our choice: the quick fig8 times its steps

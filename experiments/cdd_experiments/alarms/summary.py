@@ -6,7 +6,7 @@ import pandas as pd
 
 from cdd_experiments.alarms import measures
 from cdd_experiments.alarms.simulation import SCHEMES, STATIONARY
-from cdd_experiments.experiment import Claim, Section, Stored
+from cdd_experiments.experiment import Claim, Section, Stored, target
 from cdd_experiments.presentation import markdown_table
 
 _MOST_ON_COVARIATE_DRIFT = 0.1
@@ -59,11 +59,11 @@ def _detection(row: Any) -> str:
 def _interval_claim(intervals: pd.DataFrame) -> Claim:
     ratios = intervals["measured"] / intervals["interval"]
     held, certain = ratios >= 0.5, intervals["low"] >= intervals["interval"] / 2
-    return Claim(
-        "Our target: false alarms are at least half of `false_alarm_interval` apart",
+    return target(
+        "false alarms are at least half of `false_alarm_interval` apart",
         f"{held.sum()} of {len(held)} cases"
         + (f"; the least ratio is {ratios.min():.2f}" if intervals["false_alarms"].any() else ""),
-        "met" if held.all() else "missed",
+        held.all(),
         f"In {certain.sum()} cases, so is the lower end of the measurement's interval.",
     )
 
@@ -71,10 +71,10 @@ def _interval_claim(intervals: pd.DataFrame) -> Claim:
 def _change_claims(detections: pd.DataFrame) -> list[Claim]:
     found, repeated = detections["found"].sum(), detections["repeated"].sum()
     claims = [
-        Claim(
-            "Our target: one change gives one alarm",
+        target(
+            "one change gives one alarm",
             f"{repeated} of the {found} runs that alarmed did so again",
-            "met" if repeated <= _MOST_REPEATED * found else "missed",
+            repeated <= _MOST_REPEATED * found,
             f"We allow {_MOST_REPEATED:.0%}, since a false alarm may follow a true one.",
         )
     ]
@@ -82,22 +82,22 @@ def _change_claims(detections: pd.DataFrame) -> list[Claim]:
     shares = own["found"] / own["runs"]
     if len(quiet := shares[~own["real"]]):
         claims.append(
-            Claim(
-                "Our target: `conditional=True` ignores a change in p(x) alone",
+            target(
+                "`conditional=True` ignores a change in p(x) alone",
                 f"it alarms in {own['found'][quiet.index].sum()} of "
                 f"{own['runs'][quiet.index].sum()} runs",
-                "met" if quiet.max() <= _MOST_ON_COVARIATE_DRIFT else "missed",
+                quiet.max() <= _MOST_ON_COVARIATE_DRIFT,
                 f"We allow {_MOST_ON_COVARIATE_DRIFT:.0%} of the runs of each change.",
             )
         )
     if len(real := shares[own["real"]]):
         missed = real.index[real < _LEAST_ON_REAL_DRIFT]
         claims.append(
-            Claim(
-                "Our target: `conditional=True` finds each change in p(y|x)",
+            target(
+                "`conditional=True` finds each change in p(y|x)",
                 f"{len(real) - len(missed)} of {len(real)} changes"
                 + "".join(f"; {name} in {real[name]:.0%} of runs" for name in missed),
-                "missed" if len(missed) else "met",
+                missed.empty,
                 f"We ask for {_LEAST_ON_REAL_DRIFT:.0%} of runs. It can compare p(y|x) only where "
                 "both concepts have rows.",
             )

@@ -1,7 +1,8 @@
-"""Eq. 9 as written, in the two ways that one would write it in JAX."""
+"""Eq. 9 as written: in the two ways that one would write it in JAX, and in NumPy."""
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 
 
@@ -18,6 +19,16 @@ def by_column(z: Array, width: Array) -> Array:
         return _kernel(a - b, width).mean() - _kernel(a[:, None] - b[None], width).mean()
 
     return lax.map(lambda a: jax.vmap(entry, (None, 1))(a, z), z.T)
+
+
+def in_numpy(z: np.ndarray, width: float) -> np.ndarray:
+    """Takes one entry of the upper triangle at a time."""
+    columns = z.T / (np.sqrt(2) * width)
+    matrix = np.zeros((len(columns), len(columns)))
+    for i, j in zip(*np.triu_indices(len(columns)), strict=True):
+        kernels = np.exp(-np.square(np.subtract.outer(columns[i], columns[j])))
+        matrix[i, j] = matrix[j, i] = kernels.diagonal().mean() - kernels.mean()
+    return matrix
 
 
 def _kernel(difference: Array, width: Array) -> Array:

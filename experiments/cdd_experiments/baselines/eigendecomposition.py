@@ -1,4 +1,4 @@
-"""The symmetric von Neumann divergence as Eq. 2 writes it, with matrix logarithms."""
+"""The symmetric divergences as Eqs. 2 and 3 write them, with matrix logarithms and inverses."""
 
 import numpy as np
 
@@ -6,6 +6,11 @@ import numpy as np
 def von_neumann(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Returns the mean of the two directions, for stacks of positive definite matrices."""
     return np.sum((a - b) * (_logarithm(a) - _logarithm(b)), axis=(-2, -1)) / 2
+
+
+def logdet(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The same for LogDet, whose determinants cancel."""
+    return np.sum((a - b) * (np.linalg.inv(b) - np.linalg.inv(a)), axis=(-2, -1)) / 2
 
 
 def _logarithm(matrices: np.ndarray) -> np.ndarray:

@@ -1,9 +1,8 @@
-"""Speed and memory, beside Eq. 9 as written, causal-learn and PERM."""
+"""Speed, memory and accuracy, beside Eq. 9 as written, other packages and the machine's limit."""
 
 from cdd_experiments.benchmark.config import Config, cells
 from cdd_experiments.benchmark.figure import plot
-from cdd_experiments.benchmark.measurements import run
-from cdd_experiments.benchmark.summary import report
+from cdd_experiments.benchmark.studies import report, run
 
 TITLE = "Speed and memory"
 

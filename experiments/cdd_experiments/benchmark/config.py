@@ -2,9 +2,12 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from cdd_experiments.autoencoder.settings import Regulariser, Training
 from cdd_experiments.datasets.classification import LOADERS
 from cdd_experiments.experiment import Columns, Count, Labels, Rows, Settings, Several, one_of
+from cdd_experiments.methods import OURS, VARIANTS
 from cdd_experiments.table2.config import Windows
 
 
@@ -25,6 +28,13 @@ class Steps(Settings):
     steps: Count
 
 
+class Pywhy(Settings):
+    """The Python that has pywhy-stats, and how many permutations to time there."""
+
+    python: str
+    permutations: Count
+
+
 class Config(Settings):
     rows: Rows
     permutations: Count
@@ -35,6 +45,14 @@ class Config(Settings):
     repeats: Count
     scaling_repeats: Count
     peers: list[Literal["rcit", "kci"]]
+    variants: Several[Annotated[str, one_of(VARIANTS)]] = Field(default=list(VARIANTS))
+    pywhy: Pywhy | None = None
+    null_runs: dict[Annotated[str, one_of([*VARIANTS, OURS, "rcit", "kci"])], Count] = Field({})
+    accuracy_draws: Annotated[int, Field(ge=0, strict=True)] = 0
+    scaling_variants: tuple[Literal["vn_correntropy", "vn_covariance"], ...] = ("vn_correntropy",)
+    scaling_columns: tuple[Columns, ...] = ()
+    conditional_rows: tuple[Rows, ...] = ()
+    direct_rows: tuple[Rows, ...] = ()
     tasks: tuple[Count, ...] = ()
     task_dimension: Columns = 10
     task_rows: tuple[Rows, Rows] = (5, 2000)
@@ -53,18 +71,28 @@ def cells(config: Config) -> list[Labels]:
         "rows": config.rows,
         "permutations": config.permutations,
     }
+    scalings = [
+        *(("rows", method, config.scaling_rows) for method in config.scaling_variants),
+        ("rows", OURS, config.conditional_rows),
+        ("rows", "eq9_by_column", config.direct_rows),
+        *(("p", method, config.scaling_columns) for method in config.scaling_variants),
+        ("permutations", "vn_correntropy", config.scaling_permutations),
+    ]
     tasks = {"p": config.task_dimension, "rows": max(config.task_rows), "permutations": 0}
     stream = {"p": config.stream_dimension, "rows": config.stream_rows}
     selection = {"study": "selection", "p": 0, "rows": 0, "permutations": 0}
     return [
         *({"study": "speed", **usual, "p": p} for p in config.dimensions),
-        *({"study": "rows", **usual, "rows": rows} for rows in config.scaling_rows),
         *(
-            {"study": "permutations", **usual, "permutations": n}
-            for n in config.scaling_permutations
+            {"study": "accuracy", **usual, "p": p}
+            for p in config.dimensions
+            if config.accuracy_draws
         ),
-        *({"study": "conditional", **usual, "p": p} for p in config.dimensions),
-        *({"study": "conditional rows", **usual, "rows": rows} for rows in config.scaling_rows),
+        *(
+            {"study": "scaling", **usual, "varied": varied, "method": method, varied: size}
+            for varied, method, sizes in scalings
+            for size in sizes
+        ),
         *({"study": "tasks", **tasks, "tasks": count} for count in config.tasks),
         *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
         *({**selection, "data": data, "k": k} for data, k in config.selections),

@@ -10,7 +10,7 @@ import cdd_jax
 from cdd_experiments.baselines import perm
 from cdd_experiments.benchmark.config import Config
 from cdd_experiments.benchmark.timing import Row, seconds
-from cdd_experiments.experiment import Cell, Claim, Section
+from cdd_experiments.experiment import Cell, Section, target
 from cdd_experiments.methods import DETECTOR, TITLES, VARIANTS
 from cdd_experiments.presentation import markdown_table
 from cdd_experiments.table2.config import Windows
@@ -74,10 +74,10 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         ),
     )
     claims = [
-        Claim(
-            f"Our target: {scheme} takes {_TARGET_LEAD} times PERM's rows per second, at {title}",
+        target(
+            f"{scheme} takes {_TARGET_LEAD} times PERM's rows per second, at {title}",
             f"{lead:.0f} times",
-            "met" if lead >= _TARGET_LEAD else "missed",
+            lead >= _TARGET_LEAD,
             reason,
         )
         for method, (scheme, reason) in _JUDGED.items()

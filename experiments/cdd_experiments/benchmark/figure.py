@@ -1,39 +1,53 @@
-"""The benchmark's figure."""
+"""The benchmark's figures."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from cdd_experiments.benchmark.summary import AXES, NAMES, SCALINGS, study_medians
+from cdd_experiments.benchmark import peers, scaling
+from cdd_experiments.benchmark.subjects import DEFAULT, NAMES
 from cdd_experiments.experiment import Stored
+from cdd_experiments.methods import OURS, VARIANTS
+from cdd_experiments.presentation import COLOURS, duration
+
+_AXES = {"rows": "Rows in both samples", "p": "Columns of x", "permutations": "Permutations"}
+_MARKERS = {DEFAULT: "o", "vn_covariance": "s", OURS: "^", "eq9_by_column": "D"}
+_PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
-    figure = Figure(figsize=(9.5, 3))
-    bars, *lines = figure.subplots(1, 3, width_ratios=[1.2, 1, 1])
-    timed = pd.concat(study_medians(stored, study) for study in ("speed", "conditional"))
-    speed = timed.pivot_table("seconds", "method", "p", sort=False)
-    speed.rename(index=NAMES, columns="p = {}".format).plot.barh(ax=bars, logx=True)
-    bars.set(xlabel="Seconds per test", ylabel="")
-    bars.invert_yaxis()
-    bars.legend(title=None)
-    plain = FuncFormatter(lambda value, _: f"{value:,g}")
-    bars.xaxis.set_major_formatter(plain)
-    scalings = pd.concat(
-        study_medians(stored, study).assign(varied=v) for study, v in SCALINGS.items()
-    )
-    for axes, (size, label) in zip(lines, AXES.items(), strict=True):
-        medians = scalings[scalings["varied"] == size].sort_values(size, kind="stable")
-        for method, own in medians.groupby("method", sort=False):
-            axes.loglog(own[size], own["seconds"], "o-", label=NAMES[method])
-            linear = own[size] * own["seconds"].iloc[-1] / own[size].iloc[-1]
-            (guide,) = axes.loglog(own[size], linear, ":", color="grey")
-        guide.set_label("linear")
-        ylabel = f"Seconds per test at p = {stored.config.scaling_dimension}"
-        axes.set(xlabel=label, ylabel=ylabel, xticks=medians[size].unique())
+    studies = dict(list(stored.rows.groupby("study")))
+    return {"benchmark": _times(studies["speed"]), "scaling": _scaling(studies["scaling"])}
+
+
+def _times(rows: pd.DataFrame) -> Figure:
+    times = peers.medians(rows)["seconds"].unstack("p")
+    times = times.sort_values(times.columns[-1], ascending=False)
+    colours = [COLOURS[0] if method in [*VARIANTS, OURS] else "darkgrey" for method in times.index]
+    figure = Figure(figsize=(8, 3.2))
+    (panels,) = figure.subplots(1, times.shape[1], sharex=True, sharey=True, squeeze=False)
+    for axes, (p, own) in zip(panels, times.items(), strict=True):
+        bars = axes.barh(own.index.map(NAMES), own, color=colours, log=True)
+        axes.bar_label(bars, own.map(duration), padding=3, fontsize=8)
+        axes.set(title=f"p = {p}", xlim=(times.min(axis=None) / 3, times.max(axis=None) * 50))
+        axes.xaxis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
+    figure.supxlabel("Seconds per test (* extrapolated)", fontsize=9)
+    return figure
+
+
+def _scaling(rows: pd.DataFrame) -> Figure:
+    points = scaling.medians(rows).assign(rows=lambda table: 2 * table["rows"])
+    varied = points.groupby("varied", sort=False)
+    figure = Figure(figsize=(9, 3))
+    (panels,) = figure.subplots(1, varied.ngroups, sharey=True, squeeze=False)
+    for axes, (size, panel) in zip(panels, varied, strict=True):
+        for colour, (method, marker) in zip(COLOURS, _MARKERS.items(), strict=False):
+            own = panel[panel["method"] == method].sort_values(size)
+            label = NAMES[method] if len(own) else None
+            axes.loglog(own[size], own["seconds"], marker=marker, color=colour, label=label)
+        axes.set(xlabel=_AXES[size])
         for axis in axes.xaxis, axes.yaxis:
-            axis.set(major_formatter=plain, minor_formatter=NullFormatter())
-        axes.margins(y=0.25)
-        axes.legend(loc="upper left", fontsize=8)
-    bars.xaxis.set_minor_formatter(NullFormatter())
-    return {"benchmark": figure}
+            axis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
+    panels[0].set(ylabel="Seconds per test (* extrapolated)")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure

@@ -13,7 +13,7 @@ from cdd_experiments.baselines import eigendecomposition
 from cdd_experiments.benchmark.config import Config
 from cdd_experiments.benchmark.timing import Row, seconds, timings
 from cdd_experiments.datasets import classification
-from cdd_experiments.experiment import Cell, Claim, Section, UsageError
+from cdd_experiments.experiment import Cell, Section, UsageError, target
 from cdd_experiments.presentation import duration, markdown_table
 from cdd_jax.sklearn import DivergenceSelector
 
@@ -92,21 +92,21 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         if (data, k) == ("orl", 200):
             leads = [times[f"{name} eigh"] / times[name] for name in ("number", "selector")]
             claims.append(
-                Claim(
-                    f"Our target: 200 of ORL's pixels by vN(C), {_TARGET_LEAD} times faster than "
+                target(
+                    f"200 of ORL's pixels by vN(C), {_TARGET_LEAD} times faster than "
                     "by eigendecomposing each candidate",
                     "{:,.0f} times with the label as a number; {:,.0f} one-hot".format(*leads),
-                    "met" if min(leads) >= _TARGET_LEAD else "missed",
+                    min(leads) >= _TARGET_LEAD,
                     "Both were timed in one process.",
                 )
             )
         if (data, k, first["p"], first["rows"]) == ("wide", 20, 20_000, 1000):
             peak = medians["peak_bytes"]["wide"]
             claims.append(
-                Claim(
-                    "Our target: 20 of 20,000 columns at 1,000 rows in 2 GB",
+                target(
+                    "20 of 20,000 columns at 1,000 rows in 2 GB",
                     f"{peak / 1e9:.2f} GB ({duration(times['wide'])})",
-                    "met" if peak <= _TARGET_BYTES else "missed",
+                    peak <= _TARGET_BYTES,
                     "Only the chosen columns of the matrix are formed.",
                 )
             )

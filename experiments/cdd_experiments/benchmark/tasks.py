@@ -8,7 +8,7 @@ import cdd_jax
 from cdd_experiments.benchmark.config import Config
 from cdd_experiments.benchmark.timing import Row, timings
 from cdd_experiments.datasets import power_models
-from cdd_experiments.experiment import Cell, Claim, Section
+from cdd_experiments.experiment import Cell, Section, target
 from cdd_experiments.presentation import duration, markdown_table
 
 _TARGET_SECONDS = 60
@@ -45,13 +45,11 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
     )
     fixed = rows["compilations"].nunique() == 1
     claims = [
-        Claim(
-            "Our target: `pairwise_divergence` of 1,000 tasks at p = 10 within a minute and 2 GB, "
+        target(
+            "`pairwise_divergence` of 1,000 tasks at p = 10 within a minute and 2 GB, "
             "with a fixed number of compilations",
             f"{duration(total)}, {row.peak_bytes / 1e9:.2f} GB, {row.compilations:.0f} programs",
-            "met"
-            if total <= _TARGET_SECONDS and row.peak_bytes <= _TARGET_BYTES and fixed
-            else "missed",
+            total <= _TARGET_SECONDS and row.peak_bytes <= _TARGET_BYTES and fixed,
             "The time includes compiling.",
         )
         for row in rows.query("tasks == 1000 and p == 10").itertuples()

@@ -1,14 +1,17 @@
 """Clocks and memory gauges."""
 
+import re
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
 
 Row = dict[str, Any]
+_ENOUGH_SECONDS = 8
 
 
 def seconds(call: Callable[[], Any]) -> float:
@@ -18,8 +21,13 @@ def seconds(call: Callable[[], Any]) -> float:
 
 
 def timings(method: str, call: Callable[[], Any], repeats: int, calls: int = 1) -> list[Row]:
-    """Returns a row for each call after the first, whose extra time counts as compilation."""
-    first, *later = (seconds(call) for _ in range(1 + repeats))
+    """Returns a row for each call after the first, whose extra time counts as compilation.
+
+    A slow call is repeated less often.
+    """
+    first, later = seconds(call), [seconds(call)]
+    while len(later) < repeats and sum(later) < _ENOUGH_SECONDS:
+        later.append(seconds(call))
     shared = {
         "method": method,
         "compile_seconds": max(first - float(np.median(later)), 0),
@@ -29,7 +37,9 @@ def timings(method: str, call: Callable[[], Any], repeats: int, calls: int = 1) 
 
 
 def _peak_bytes() -> int:
+    if sys.platform == "linux":
+        # There `getrusage` would count the peak of the process that started this one.
+        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
     import resource  # Windows lacks it, and only the benchmark needs it.
 
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else 1024 * peak
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

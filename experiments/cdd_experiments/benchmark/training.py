@@ -10,7 +10,7 @@ import pandas as pd
 from cdd_experiments.autoencoder.settings import TITLES, Method
 from cdd_experiments.benchmark.config import Config
 from cdd_experiments.benchmark.timing import Row, seconds
-from cdd_experiments.experiment import Cell, Claim, Section
+from cdd_experiments.experiment import Cell, Section, target
 from cdd_experiments.presentation import duration, markdown_table
 
 _TARGET_EXTRA = 0.1
@@ -54,10 +54,10 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
             for method, time in times.items()
         ),
     )
-    claim = Claim(
-        f"Our target: `prior_loss` adds at most {_TARGET_EXTRA:.0%} to a plain training step",
+    claim = target(
+        f"`prior_loss` adds at most {_TARGET_EXTRA:.0%} to a plain training step",
         f"{extra['prior_loss']:+.1%}",
-        "met" if extra["prior_loss"] <= _TARGET_EXTRA else "missed",
+        extra["prior_loss"] <= _TARGET_EXTRA,
         "Both were timed in one process.",
     )
     text = (

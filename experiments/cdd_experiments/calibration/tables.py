@@ -6,7 +6,7 @@ import pandas as pd
 
 from cdd_experiments.baselines import causal_learn
 from cdd_experiments.calibration.simulation import rates
-from cdd_experiments.experiment import Claim, Section, Stored
+from cdd_experiments.experiment import Claim, Section, Stored, target
 from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.presentation import markdown_table
 
@@ -54,11 +54,11 @@ def _level_claim(nulls: pd.DataFrame) -> list[Claim]:
         return []
     worst, held = ours.loc[ours["rate"].idxmax()], ours["rate"] <= TARGET_LEVEL
     return [
-        Claim(
-            f"Our target: `{OURS}` rejects at most {TARGET_LEVEL} of runs under every null",
+        target(
+            f"`{OURS}` rejects at most {TARGET_LEVEL} of runs under every null",
             f"{held.sum()} of {len(ours)} nulls, {worst['runs']:.0f} runs each; "
             f"mean {ours['rate'].mean():.3f}",
-            "met" if held.all() else "missed",
+            held.all(),
             f"The highest is {_interval(worst, 4)}: {worst['setting']}, x {worst['inputs']}, "
             f"y {worst['law']}.",
         )
@@ -71,11 +71,10 @@ def _offset_claim(changes: pd.DataFrame) -> list[Claim]:
     if ours.empty:
         return []
     return [
-        Claim(
-            f"Our target: power {_TARGET_OFFSET_POWER} against an offset of 0.3 noise s.d., at "
-            "500 + 500 rows",
+        target(
+            f"power {_TARGET_OFFSET_POWER} against an offset of 0.3 noise s.d., at 500 + 500 rows",
             "; ".join(f"{_interval(row)} at p = {row.p}" for row in ours.itertuples()),
-            "met" if (ours["rate"] >= _TARGET_OFFSET_POWER).all() else "missed",
+            (ours["rate"] >= _TARGET_OFFSET_POWER).all(),
             f"Over {ours['runs'].min():.0f} runs, with x unchanged.",
         )
     ]

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Section, Stored
+from cdd_experiments.experiment import Claim, Section, Stored, target
 from cdd_experiments.fig1.simulation import CASES, PANEL
 from cdd_experiments.methods import TITLES
 from cdd_experiments.presentation import markdown_table
@@ -108,11 +108,11 @@ def _preference(curves: pd.DataFrame, case: str, reading: str, fitted: bool) -> 
 def _ladder(curves: pd.DataFrame) -> Claim:
     worst = curves.loc[curves["gap"].idxmax()]
     close = curves["gap"] <= _MARGIN
-    return Claim(
-        f'Our target: `width="ladder"` is within {_MARGIN} of the best single width on every curve',
+    return target(
+        f'`width="ladder"` is within {_MARGIN} of the best single width on every curve',
         f"{close.sum()} of {len(curves)} curves. Mean power: ladder {curves['rate'].mean():.2f}, "
         f"best width {curves['best'].mean():.2f}, Silverman's {curves['silverman'].mean():.2f}",
-        "met" if close.all() else "missed",
+        close.all(),
         f"The largest gap is {worst['gap']:.2f}: {TITLES[worst['method']]}, p = {worst['p']}, "
         f"{worst['case']}, reading {worst['reading']}. The best width is picked with hindsight "
         "from the same runs, which flatters it. The ladder was chosen on other draws of these "

@@ -3,7 +3,7 @@
 import pandas as pd
 from scipy import stats
 
-from cdd_experiments.experiment import Claim, Section, Stored
+from cdd_experiments.experiment import Claim, Section, Stored, target
 from cdd_experiments.fig5.simulation import FAMILIES, FIRST, METHODS
 from cdd_experiments.presentation import markdown_table
 from cdd_experiments.rates import rejection_rates
@@ -73,9 +73,9 @@ def _level(null: pd.DataFrame, level: float) -> Claim:
     rates = rejection_rates(null, ["method"], level)
     runs = rates["runs"].iloc[0]
     held = rates["rate"] <= level + 3 * (level * (1 - level) / runs) ** 0.5
-    return Claim(
-        f"Our target: every test holds the level, {level:g}",
+    return target(
+        f"every test holds the level, {level:g}",
         "; ".join(f"{METHODS[row.method]} {row.rate:.3f}" for row in rates.itertuples()),
-        "met" if held.all() else "missed",
+        held.all(),
         f"Over {runs:,.0f} null runs for each; we allow three standard errors.",
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 
 from cdd_experiments.datasets.classification import TITLES as DATA
-from cdd_experiments.experiment import Claim, Stored, Verdict
+from cdd_experiments.experiment import Claim, Stored, Verdict, target
 from cdd_experiments.methods import TITLES, VARIANTS
 from cdd_experiments.selection import published
 from cdd_experiments.selection.config import SELECTOR, title
@@ -76,11 +76,11 @@ def targets(stored: Stored) -> Iterator[Claim]:
         ranks = average_ranks(table)
         if len(rivals := ranks.drop(SELECTOR)):
             rival = rivals.idxmin()
-            yield Claim(
-                f"Our target: `DivergenceSelector` has the best average rank on {DATA[data]}",
+            yield target(
+                f"`DivergenceSelector` has the best average rank on {DATA[data]}",
                 f"{ranks[SELECTOR]:.1f} among {len(ranks)} methods; the best of the others is "
                 f"{title(rival)}, {rivals[rival]:.1f}",
-                "met" if ranks[SELECTOR] < rivals[rival] else "missed",
+                ranks[SELECTOR] < rivals[rival],
                 f"Their mean accuracies are {table[SELECTOR].mean():.1f}% and "
                 f"{table[rival].mean():.1f}%. Its defaults were chosen on other data sets.",
             )

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cdd_experiments.datasets.power_models import MODELS
-from cdd_experiments.experiment import Claim, Section, Stored
+from cdd_experiments.experiment import Claim, Section, Stored, target
 from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.presentation import markdown_table
 from cdd_experiments.rates import rejection_rates
@@ -103,12 +103,12 @@ def _our_power(name: str, entries: pd.DataFrame) -> list[Claim]:
     margins = ours["rate"] - ours["paper"]
     closest, weakest = ours.loc[margins.idxmin()], ours.loc[ours["rate"].idxmin()]
     return [
-        Claim(
-            f"Our target: `{OURS}` matches the paper's best in every entry off the diagonal, "
+        target(
+            f"`{OURS}` matches the paper's best in every entry off the diagonal, "
             f"under reading {name}",
             f"{(margins >= 0).sum()} of {len(ours)} entries; the lowest is {weakest['rate']:.2f}, "
             f"where the paper's best is {weakest['paper']:.2f}",
-            "met" if (margins >= 0).all() else "missed",
+            (margins >= 0).all(),
             f"The least margin is at p = {closest['p']}, ({closest['first']})-({closest['second']})"
             f": ours {closest['rate']:.2f}, the paper's {closest['paper']:.2f}.",
         )

@@ -1,0 +1,108 @@
+"""The benchmark of time and memory against rows, columns and permutations."""
+
+import numpy as np
+import pandas as pd
+
+from cdd_experiments.benchmark.config import Config
+from cdd_experiments.benchmark.subjects import DEFAULT, NAMES, draw, timed
+from cdd_experiments.benchmark.timing import Row
+from cdd_experiments.experiment import Cell, Claim, Section, target
+from cdd_experiments.methods import OURS
+from cdd_experiments.presentation import duration, markdown_table
+
+_TARGET_BYTES = {50_000: 2e9, 500_000: 3e9}
+_SLOPE_ALLOWANCE = 0.15
+_LINEAR = [("rows", DEFAULT), ("permutations", DEFAULT), ("rows", OURS)]
+# Appendix A.3's claims: the power that bounds each slope.
+_ORDERS = {
+    "With covariances, time is O(n d² + d³)": {
+        ("rows", "vn_covariance"): 1,
+        ("p", "vn_covariance"): 3,
+    },
+    "With correntropy as written, time is O(n² d² + d³)": {("rows", "eq9_by_column"): 2},
+    "Correntropy can be reduced to the cost of covariances": {
+        ("rows", DEFAULT): 1,
+        ("p", DEFAULT): 3,
+    },
+}
+_SIZES = {"rows": "rows", "p": "columns", "permutations": "permutations"}
+
+
+def measure(config: Config, cell: Cell) -> list[Row]:
+    return timed(cell["method"], cell, draw(cell.without("method")), config.scaling_repeats)
+
+
+def medians(rows: pd.DataFrame) -> pd.DataFrame:
+    groups = rows.groupby(["varied", "method", *_SIZES], sort=False, as_index=False)
+    return groups[["seconds", "compile_seconds", "peak_bytes"]].median()
+
+
+def report(config: Config, rows: pd.DataFrame) -> Section:
+    points = medians(rows)
+    table = markdown_table(
+        ["Method", "Rows", "p", "Permutations", "Time per test", "Compilation", "Peak memory"],
+        (
+            [
+                NAMES[row.method],
+                f"{row.rows:,} + {row.rows:,}",
+                row.p,
+                f"{row.permutations:,}",
+                duration(row.seconds),
+                duration(row.compile_seconds),
+                f"{row.peak_bytes / 1e9:.2f} GB",
+            ]
+            for row in points.itertuples()
+        ),
+    )
+    slopes = {
+        (size, method): np.polyfit(np.log(own[size]), np.log(own["seconds"]), 1)[0]
+        for (size, method), own in points.groupby(["varied", "method"])
+        if len(own) > 2
+    }
+    text = (
+        "Scaling. Memory is the peak resident size of the whole process, data included. A slope "
+        f"is the least-squares fit of log time to log size.\n\n{table}"
+    )
+    return Section(_memory_claims(points) + _linear_claims(slopes) + _paper_claims(slopes), text)
+
+
+def _memory_claims(points: pd.DataFrame) -> list[Claim]:
+    return [
+        target(
+            f"{row.rows:,} + {row.rows:,} rows at p = 30 in under {limit / 1e9:.0f} GB",
+            f"{row.peak_bytes / 1e9:.2f} GB ({duration(row.seconds)})",
+            row.peak_bytes < limit,
+            "Rows and splits are taken in chunks.",
+        )
+        for row in points.itertuples()
+        if (row.method, row.p) == (DEFAULT, 30) and (limit := _TARGET_BYTES.get(row.rows))
+    ]
+
+
+def _linear_claims(slopes: dict[tuple[str, str], float]) -> list[Claim]:
+    return [
+        target(
+            f"time linear in {size}, for {NAMES[method]}",
+            f"slope {slopes[size, method]:.2f}",
+            slopes[size, method] <= 1 + _SLOPE_ALLOWANCE,
+            f"Linear is 1; we allow {1 + _SLOPE_ALLOWANCE}.",
+        )
+        for size, method in _LINEAR
+        if (size, method) in slopes
+    ]
+
+
+def _paper_claims(slopes: dict[tuple[str, str], float]) -> list[Claim]:
+    return [
+        Claim(
+            f"A.3: {stated}",
+            "; ".join(f"slope {slopes[key]:.2f} in {_SIZES[key[0]]}" for key in powers),
+            "reproduced"
+            if all(slopes[key] <= power + _SLOPE_ALLOWANCE for key, power in powers.items())
+            else "not reproduced",
+            f"The order bounds that by {' and '.join(map(str, powers.values()))}; "
+            f"we allow {_SLOPE_ALLOWANCE} more.",
+        )
+        for stated, powers in _ORDERS.items()
+        if powers.keys() <= slopes.keys()
+    ]
