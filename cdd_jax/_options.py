@@ -67,8 +67,10 @@ def checked_number(name: str, value: Any, *, allow_zero: bool = False) -> Scalar
     if traced and value.ndim == 0:
         return value
     real = not traced and np.ndim(value) == 0 and np.asarray(value).dtype.kind in "iuf"
-    if real and math.isfinite(value) and (value >= 0 if allow_zero else value > 0):
-        return float(value)
+    # Inside a caller's `jit`, even comparing a concrete JAX array would give a traced value.
+    number = float(value) if real else math.nan
+    if math.isfinite(number) and (number >= 0 if allow_zero else number > 0):
+        return number
     bound = "at least 0" if allow_zero else "above 0"
     raise ValueError(f"{name} is {value!r}; it must be one finite number, {bound}.")
 

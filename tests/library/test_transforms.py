@@ -155,3 +155,23 @@ added = {name.partition(".")[0] for name in set(sys.modules) - modules}
 assert added - sys.stdlib_module_names <= {"cdd_jax", "jax", "numpy"}, added
 """
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_a_jit_may_close_over_concrete_jax_arrays(key):
+    x1, y1, x2, y2 = map(jnp.asarray, two_samples(rows=(20, 20)))
+    numbers = {"width": jnp.array(1.0), "ridge": jnp.array(0.0)}
+    widths, halves, matrix = jnp.array([1.0, 2.0]), jnp.full(40, 0.5), jnp.eye(2)
+    labels = [(y > 1).astype(int) for y in (y1, y2)]
+    calls = [
+        lambda: cdd_jax.conditional_divergence(x1, y1, x2, y2, **numbers),
+        lambda: cdd_jax.marginal_test(key, x1, x2, width=widths).pvalue,
+        lambda: (
+            cdd_jax.permutation_test(key, x1, labels[0], x2, labels[1], target="categorical").pvalue
+        ),
+        lambda: cdd_jax.conditional_test(key, x1, y1, x2, y2, propensities=halves).pvalue,
+        lambda: cdd_jax.pairwise_divergence([(x1, y1), (x2, y2)], **numbers).sum(),
+        lambda: cdd_jax.select_features(x1, y1, 2, **numbers).scores.sum(),
+        lambda: cdd_jax.prior_loss(key, x1, x2),
+        lambda: cdd_jax.von_neumann_divergence(matrix, matrix),
+    ]
+    assert [jax.eval_shape(call).shape for call in calls] == [()] * len(calls)
