@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,11 @@ PAGES = {
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL)), {})
+
+
+def test_the_reference_follows_the_docstrings():
+    written = runpy.run_path(ROOT / "scripts/write_reference.py")["page"]()
+    assert written == PAGES["docs/reference.md"], "run scripts/write_reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES)

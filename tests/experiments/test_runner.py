@@ -1,14 +1,19 @@
 import json
+import re
 import shutil
+import types
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 from filelock import FileLock
 
 from cdd_experiments import table1
 from cdd_experiments.experiment import UsageError
 from cdd_experiments.registry import EXPERIMENTS, PUBLISHED
+from cdd_experiments.runner.commands import execute
+from cdd_experiments.runner.config import parse_job
 from cdd_experiments.runner.reports import QUICK, write_report
 from cdd_experiments.runner.store import RunFolder
 
@@ -151,6 +156,34 @@ def test_a_format_1_folder_opens(cdd):
     cdd("redraw=stored")
     assert len(RunFolder(Path("stored")).load().rows) == 32
     assert Path("stored/table1.png").exists()
+
+
+def test_one_command_redraws_every_published_run(cdd):
+    with pytest.raises(UsageError, match="holds no runs"):
+        cdd("redraw=results")
+    cdd(*TINY, "publish=true")
+    cdd("experiment=fig7", "publish=true")
+    drawn = [*Path("results").glob("*/*.p[nd][gf]"), Path("results/README.md")]
+    contents = [path.read_bytes() for path in drawn]
+    for path in drawn:
+        path.unlink()
+    cdd("redraw=results")
+    assert len(drawn) == 5
+    assert [path.read_bytes() for path in drawn] == contents
+    assert "| `cdd experiment=fig7` | 0 s | none to test |" in drawn[-1].read_text(encoding="utf-8")
+
+
+def test_the_manuals_new_experiment_runs(configure, monkeypatch, tmp_path):
+    page = (RESULTS.parent / "docs/extending.md").read_text(encoding="utf-8")
+    code, settings, _ = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    module = types.ModuleType("sizes")
+    exec(code, vars(module))
+    monkeypatch.setitem(EXPERIMENTS, "sizes", module)
+    usual, actions = configure(f"run_dir={tmp_path}")
+    values = usual.model_dump() | {"name": "sizes", "experiment": yaml.safe_load(settings)}
+    execute(parse_job(values), actions)
+    assert "| 1.00 | **met** |" in (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert (tmp_path / "power.png").exists()
 
 
 def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
