@@ -18,7 +18,7 @@ from cdd_jax._cholesky import regularized, whitener
 from cdd_jax._inputs import AnyArray, Table, check_finite, numeric_array, working_dtype
 from cdd_jax._numerics import diagonal, einsum
 from cdd_jax._options import Divergence
-from cdd_jax._quadrature import shifts_and_weights
+from cdd_jax._quadrature import integration_rule
 
 
 def von_neumann_divergence(a: Table, b: Table) -> Array:
@@ -66,13 +66,6 @@ class Regressions(NamedTuple):
     variances: Array
 
 
-def integration_rule(matrices: Array, divergence: Divergence) -> tuple[Array, Array]:
-    """Returns the shifts of the diagonal at which to take LogDet, and their weights."""
-    if divergence == "logdet":
-        return jnp.zeros(1, matrices.dtype), jnp.ones(1, matrices.dtype)
-    return shifts_and_weights(matrices)
-
-
 def regressions(matrix: Array, shifts: Array, targets: int) -> Regressions:
     identity = jnp.eye(len(matrix), dtype=matrix.dtype)
     rows = jax.vmap(lambda shift: whitener(matrix + shift * identity)[-targets:])(shifts)
@@ -93,7 +86,7 @@ def directed(a: Regressions, b: Regressions, shifts: Array, weights: Array) -> A
 
 def pair_divergence(pair: Array, targets: int, divergence: Divergence, symmetric: bool) -> Array:
     """Returns Eq. 10 or 11 for a stack of two positive definite matrices."""
-    shifts, weights = integration_rule(pair, divergence)
+    shifts, weights = integration_rule(diagonal(pair), divergence)
     both = jax.vmap(lambda matrix: regressions(matrix, shifts, targets))(pair)
     a, b = (Regressions(*(part[index] for part in both)) for index in range(2))
     forward = directed(a, b, shifts, weights)

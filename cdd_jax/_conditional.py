@@ -19,8 +19,8 @@ from cdd_jax._inputs import AnyArray, Pool, Table, check_finite, conditional_poo
 from cdd_jax._matrices import standardized
 from cdd_jax._options import Target, check_count, check_key
 from cdd_jax._outliers import clipped, compressed
-from cdd_jax._permutation import pvalue
 from cdd_jax._probes import Changes, Probes
+from cdd_jax._pvalues import pvalue
 
 MAX_INPUTS = 512
 MAX_OUTPUTS = 32

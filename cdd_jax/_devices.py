@@ -19,6 +19,8 @@ def local_mesh(arguments: Any) -> Mesh | None:
     devices = jax.local_devices()
     if len(devices) == 1 or jax.config.values["jax_default_device"] is not None:
         return None
+    if not jax.sharding.get_abstract_mesh().empty:
+        return None
     # Inside a caller's `jit` the probe is traced, even where every argument is a constant.
     probe = jax.device_put(0)
     arrays = [leaf for leaf in jax.tree.leaves((probe, arguments)) if isinstance(leaf, Array)]

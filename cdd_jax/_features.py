@@ -117,6 +117,11 @@ class FourierFeatures:
 Features = LinearFeatures | FourierFeatures
 
 
+def features_of(z: Array, width: Array | None) -> Features:
+    """Returns the features of correntropy; with no width, those of covariance."""
+    return LinearFeatures.of(z) if width is None else FourierFeatures.of(z, width)
+
+
 def _place(z: Array, width: Array) -> tuple[Array, Array]:
     centres = anchors(z)
     return (centres - centres[0]) / width, (z - centres[None]) / width

@@ -14,7 +14,7 @@ from cdd_jax._bregman import pair_divergence
 from cdd_jax._cholesky import factorized
 from cdd_jax._devices import local_mesh, map_over_devices
 from cdd_jax._divergences import rows_and_width
-from cdd_jax._features import Features, FourierFeatures, LinearFeatures
+from cdd_jax._features import Features, features_of
 from cdd_jax._inputs import AnyArray, Pool, Table, conditional_pool, marginal_pool
 from cdd_jax._lanczos import symmetric_von_neumann
 from cdd_jax._numerics import epsilon, map_batches
@@ -29,7 +29,7 @@ from cdd_jax._options import (
     checked_options,
 )
 from cdd_jax._pvalues import combined_pvalue, pvalue
-from cdd_jax._splits import MAX_ROWS, draw_masks, split_matrices, unpacked
+from cdd_jax._splits import MAX_ROWS, split_masks, split_matrices, unpacked
 from cdd_jax._widths import Widths, checked_widths
 
 _MASK_ENTRIES_PER_BATCH = 2**27
@@ -193,8 +193,6 @@ def _test(
     # The smaller sample goes first, so that the order of unequal samples changes nothing.
     size = min(pool.sizes)
     rows = jnp.roll(pool.rows, size if pool.sizes[0] > size else 0, axis=0)
-    # The given split is split 0, on shuffled rows, so that it meets the same rounding errors as
-    # the others. Where those dominate the statistic, the level depends on this.
     order = jax.random.permutation(jax.random.fold_in(key, 0), len(rows))
     rows, width = rows_and_width(rows[order], pool.columns, options)
     if width is not None and multiples is not None:
@@ -205,15 +203,10 @@ def _test(
         # Under `vmap`, every width would pay for the frequencies that the narrowest needs.
         return lax.map(function, argument) if several else function(argument)
 
-    features = (
-        LinearFeatures.of(rows)
-        if width is None
-        else each_width(functools.partial(FourierFeatures.of, rows), width)
-    )
+    features = each_width(functools.partial(features_of, rows), width)
 
     def evaluate(splits: Array) -> Array:
-        masks = draw_masks(jax.vmap(jax.random.fold_in, (None, 0))(key, splits), len(rows), size)
-        masks = jnp.where(splits[None] == 0, order[:, None] < size, masks)
+        masks = split_masks(key, splits, order, size)
         return each_width(
             lambda one: split_divergences(one, masks, size, pool.targets, options), features
         ).T

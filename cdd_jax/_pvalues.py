@@ -6,6 +6,9 @@ from jax import Array
 
 from cdd_jax._numerics import epsilon
 
+# Values this many machine epsilons apart, relative, count as equal.
+TIE = 1000
+
 
 def pvalue(statistic: Array, null: Array) -> Array:
     """Returns line 6 of Algorithm 1, counting values within rounding error as ties."""
@@ -38,4 +41,4 @@ def combined_pvalue(values: Array) -> tuple[Array, Array]:
 
 def _lowest_tie(statistic: Array, null: Array) -> Array:
     scale = jnp.maximum(jnp.abs(statistic), jnp.abs(jnp.median(null)))
-    return statistic - 1000 * epsilon(null) * scale
+    return statistic - TIE * epsilon(null) * scale

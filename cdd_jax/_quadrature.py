@@ -5,12 +5,15 @@ import numpy as np
 from jax import Array, lax
 
 from cdd_jax._cholesky import RIDGE
-from cdd_jax._numerics import diagonal, epsilon
+from cdd_jax._numerics import epsilon
+from cdd_jax._options import Divergence
 
 
-def shifts_and_weights(matrices: Array) -> tuple[Array, Array]:
-    """Returns nodes t > 0 and weights that suit every matrix in a stack."""
-    return rule_for_diagonals(diagonal(matrices))
+def integration_rule(diagonals: Array, divergence: Divergence) -> tuple[Array, Array]:
+    """Returns the shifts of the diagonal at which to take LogDet, and their weights."""
+    if divergence == "logdet":
+        return jnp.zeros(1, diagonals.dtype), jnp.ones(1, diagonals.dtype)
+    return rule_for_diagonals(diagonals)
 
 
 def node_count(dtype: np.dtype) -> int:

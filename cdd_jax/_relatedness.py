@@ -9,12 +9,14 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cdd_jax._bregman import Regressions, directed, integration_rule, regressions
+from cdd_jax._bregman import Regressions, directed, regressions
 from cdd_jax._cholesky import regularized
 from cdd_jax._divergences import rows_and_width
 from cdd_jax._inputs import Table, conditional_pool
 from cdd_jax._matrices import sample_matrix
+from cdd_jax._numerics import diagonal
 from cdd_jax._options import Divergence, Matrix, Options, Scalar, Target, checked_options
+from cdd_jax._quadrature import integration_rule
 
 # Another length of padding costs as much to compile as this many rows cost to compute.
 _ROWS_WORTH_SAVING = 2**17
@@ -106,7 +108,7 @@ def _all_pairs(
     matrices: Array, ridge: Scalar | None, divergence: Divergence, targets: int
 ) -> Array:
     matrices = regularized(matrices, ridge)
-    shifts, weights = integration_rule(matrices, divergence)
+    shifts, weights = integration_rule(diagonal(matrices), divergence)
     fits = lax.map(lambda matrix: regressions(matrix, shifts, targets), matrices)
 
     def from_task(fit: Regressions) -> Array:

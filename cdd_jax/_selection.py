@@ -11,7 +11,7 @@ from jax import Array, lax
 
 from cdd_jax._cholesky import RIDGE, positive_scales
 from cdd_jax._divergences import rows_and_width
-from cdd_jax._features import Features, FourierFeatures, LinearFeatures
+from cdd_jax._features import Features, features_of
 from cdd_jax._inputs import Pool, Table, conditional_pool
 from cdd_jax._matrices import cross_block, standardized
 from cdd_jax._numerics import einsum, epsilon
@@ -25,7 +25,7 @@ from cdd_jax._options import (
     check_key,
     checked_options,
 )
-from cdd_jax._quadrature import node_count, rule_for_diagonals
+from cdd_jax._quadrature import integration_rule, node_count
 from cdd_jax._stepwise import Factor, Side
 
 MAX_CANDIDATES = 1_000_000
@@ -121,7 +121,7 @@ def _select(key: Array | None, pool: Pool, options: Options, k: int, orient: boo
     count = rows.shape[1] - pool.targets
     if orient:
         rows = _oriented(rows, count)
-    features = LinearFeatures.of(rows) if width is None else FourierFeatures.of(rows, width)
+    features = features_of(rows, width)
     x, y = features.columns(slice(count)), features.columns(slice(count, None))
     own = cross_block(x, y)
     pairs: list[tuple[Array, Array | None]] = [(own, None)]
@@ -136,9 +136,7 @@ def _select(key: Array | None, pool: Pool, options: Options, k: int, orient: boo
     if options.ridge is not None:
         asked = jnp.asarray(options.ridge, rows.dtype)
         ridges = jnp.maximum(floors, jnp.where(asked >= 0, asked, jnp.nan))
-    shifts, weights = jnp.zeros(1, rows.dtype), jnp.ones(1, rows.dtype)
-    if options.divergence == "von_neumann":
-        shifts, weights = rule_for_diagonals(variances + ridges)
+    shifts, weights = integration_rule(variances + ridges, options.divergence)
     outputs = cross_block(y, y)
 
     def start(shift: Array) -> tuple[Factor, list[Side]]:

@@ -22,6 +22,16 @@ _PRODUCTS_PER_CHUNK = 2**21
 _RESOLVED_SHARE = 0.01
 
 
+def split_masks(key: Array, splits: Array, order: Array, size: int) -> Array:
+    """Returns the masks of numbered splits, for rows that were shuffled by `order`.
+
+    The given split is split 0, so that it meets the same rounding errors as the others. Where
+    those dominate the statistic, the level depends on this.
+    """
+    masks = draw_masks(jax.vmap(jax.random.fold_in, (None, 0))(key, splits), len(order), size)
+    return jnp.where(splits[None] == 0, order[:, None] < size, masks)
+
+
 def draw_masks(keys: Array, rows: int, size: int) -> Array:
     """Returns (rows, len(keys)) masks, each marking `size` rows chosen uniformly at random.
 

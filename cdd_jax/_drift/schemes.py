@@ -17,9 +17,9 @@ from cdd_jax._divergences import rows_and_width
 from cdd_jax._drift.betting import log_evidence
 from cdd_jax._drift.settings import Settings
 from cdd_jax._drift.stopping import significant
-from cdd_jax._features import FourierFeatures, LinearFeatures
+from cdd_jax._features import features_of
 from cdd_jax._permutation import split_divergences
-from cdd_jax._splits import draw_masks
+from cdd_jax._splits import split_masks
 
 # Shares of the memory. Short windows go stale soonest, so they come round most often.
 _RECENT_SHARES = (0.1, 0.2, 0.1, 0.4)
@@ -59,17 +59,14 @@ def _two_windows(settings: Settings, key: Array, memory: Memory) -> Callable[[Ar
     """Algorithm 1 on the two halves of the memory."""
     options, (count, targets) = settings.options, memory.y.shape
     unseen = jnp.all(memory.y == 0, axis=0).sum() if settings.target == "categorical" else 0
-    # As in `permutation_test`, the given split is split 0 of shuffled rows. A row keeps its place
-    # as it ages, and so its side in every other split.
+    # A row keeps its place as it ages, and so its side in every random split.
     ages = (jax.random.permutation(jax.random.fold_in(key, 0), count) + memory.clock) % count
     rows = jnp.hstack([memory.x, memory.y])[ages]
     rows, width = rows_and_width(rows, rows.shape[1] - unseen, options)
-    features = LinearFeatures.of(rows) if width is None else FourierFeatures.of(rows, width)
+    features = features_of(rows, width)
 
     def evaluate(splits: Array) -> Array:
-        keys = jax.vmap(jax.random.fold_in, (None, 0))(key, splits)
-        masks = draw_masks(keys, count, count // 2)
-        masks = jnp.where(splits[None] == 0, ages[:, None] < count // 2, masks)
+        masks = split_masks(key, splits, ages, count // 2)
         return split_divergences(features, masks, count // 2, targets, options)
 
     return evaluate

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from cdd_jax._numerics import epsilon
+from cdd_jax._pvalues import TIE
 
 
 class _Search(NamedTuple):
@@ -48,7 +49,7 @@ def significant(
         values = evaluate(draws)
         observed = jnp.where(opening, values[0], search.observed)
         # Ties count against an alarm, and so does NaN.
-        smaller = values < observed - 1000 * epsilon(values) * jnp.abs(observed)
+        smaller = values < observed - TIE * epsilon(values) * jnp.abs(observed)
         ranked = jnp.where(new & (draws > 0), jnp.fmax(values, 0), -jnp.inf)
         largest, places = lax.top_k(jnp.concatenate([search.values, ranked]), len(leaders))
         return _Search(

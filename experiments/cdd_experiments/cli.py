@@ -46,7 +46,11 @@ def main() -> None:
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (UsageError, HydraException, OmegaConfBaseException, OSError) as error:
+    except Exception as error:
+        # submitit is optional, so its errors, such as a refusal by Slurm, are known by name.
+        expected = UsageError, HydraException, OmegaConfBaseException, OSError
+        if not isinstance(error, expected) and type(error).__name__ != "FailedJobError":
+            raise
         sys.exit(f"cdd: {_one_line(error)}")
     except KeyboardInterrupt:
         print("cdd: interrupted; the same command resumes the run.", file=sys.stderr)

@@ -34,6 +34,11 @@ def one_of(names: Collection[str]) -> AfterValidator:
     return AfterValidator(check)
 
 
+def check_readings(readings: Collection[str], defined: Collection[str]) -> None:
+    if unknown := [name for name in readings if name not in defined]:
+        raise ValueError(f"readings names {unknown[0]!r}; choose from {', '.join(defined)}")
+
+
 Count = Annotated[int, Field(ge=1, strict=True)]
 Rows = Annotated[int, Field(ge=2, strict=True)]
 Columns = Annotated[int, Field(ge=1, le=2048, strict=True)]
@@ -107,6 +112,11 @@ class Claim:
     ours: str
     verdict: Verdict
     reason: str
+
+
+def verdict(holds: bool, in_part: bool) -> Verdict:
+    """Returns the verdict on a claim of the paper."""
+    return "reproduced" if holds else "partly" if in_part else "not reproduced"
 
 
 def target(stated: str, ours: str, met: bool, reason: str) -> Claim:

@@ -24,9 +24,10 @@ from cdd_experiments.experiment import (
     Several,
     Stored,
     Verdict,
+    verdict,
 )
 from cdd_experiments.methods import TITLES, VARIANTS
-from cdd_experiments.presentation import markdown_table
+from cdd_experiments.presentation import PAGE, markdown_table
 
 TITLE = "Fig. 2: task relatedness on the landmine data"
 _BASELINES = ["conditional_kl", "mtrl"]
@@ -98,7 +99,7 @@ def plot(stored: Stored) -> dict[str, Figure]:
 
 def _panels(stored: Stored, scaling: str) -> Figure:
     scores, foliated = _scores(stored), stored.arrays["foliated"]
-    figure = Figure(figsize=(8.5, 5))
+    figure = Figure(figsize=(PAGE, 4.2))
     figure.suptitle(_describe(stored.config, scaling))
     order = [0, 2, 4, 1, 3, 5]
     for axes, index in zip(figure.subplots(2, 3).flat, order, strict=True):
@@ -122,15 +123,15 @@ def report(stored: Stored) -> Section:
     def listed(scaling: str, methods: list[str]) -> str:
         return ", ".join(f"{TITLES[method]} {auc[scaling, method]:.3f}" for method in methods)
 
-    def verdict(checks: list[bool]) -> Verdict:
-        return "reproduced" if all(checks) else "partly" if any(checks) else "not reproduced"
+    def judged(checks: list[bool]) -> Verdict:
+        return verdict(all(checks), any(checks))
 
     best_baseline = max(auc[scaling, method] for scaling in _SCALINGS for method in _BASELINES)
     claims = [
         Claim(
             "vN(C) and vN(Σ) clearly show two clusters of tasks",
             f"AUC on raw data: {listed('raw', ours)}",
-            verdict([auc["raw", method] >= _CLEAR_AUC for method in ours]),
+            judged([auc["raw", method] >= _CLEAR_AUC for method in ours]),
             f"We call an AUC of {_CLEAR_AUC} clear. The raw width is our choice (10 fits the "
             "authors' figure); standardised, with Silverman's width as the paper states, the AUCs "
             f"are {listed('standardised', ours)}.",
@@ -138,7 +139,7 @@ def report(stored: Stored) -> Section:
         Claim(
             "MTRL and conditional KL show misleading relations where those two do not",
             "; ".join(f"AUC, {scaling}: {listed(scaling, _BASELINES)}" for scaling in _SCALINGS),
-            verdict([auc["raw", method] > best_baseline for method in ours]),
+            judged([auc["raw", method] > best_baseline for method in ours]),
             "Each of the two must beat both baselines, each baseline at its better scaling.",
         ),
     ]

@@ -10,8 +10,8 @@ from pydantic import model_validator
 from scipy import ndimage, stats
 
 from cdd_experiments.datasets.classification import IMAGES, LOADERS
-from cdd_experiments.experiment import Cell, Claim, Output, Section, Stored, Verdict
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.experiment import Cell, Claim, Output, Section, Stored, verdict
+from cdd_experiments.presentation import COLOURS, PAGE
 from cdd_experiments.selection import claims, published, running, summary
 from cdd_experiments.selection import config as selection
 from cdd_experiments.selection.config import RANDOM, SELECTOR, title
@@ -75,7 +75,7 @@ def _chosen(stored: Stored, method: str, fold: int) -> np.ndarray:
 def _pixels(stored: Stored) -> Figure:
     config, edges = stored.config, stored.arrays["edges"]
     methods = [m for m in _shown(config) if m != RANDOM] or config.methods[:1]
-    figure = Figure(figsize=(7.5, 0.4 + 1.9 * len(methods)))
+    figure = Figure(figsize=(PAGE, 0.4 + 1.9 * len(methods)))
     panels = figure.subplots(len(methods), _EXAMPLES + 1, squeeze=False)
     for method, row in zip(methods, panels, strict=True):
         down, across = np.unravel_index(_chosen(stored, method, 0), edges.shape)
@@ -99,14 +99,14 @@ def _edge_claim(stored: Stored) -> Iterator[Claim]:
         for fold in range(config.folds)
     )
     papers = means.filter(like="vn_correntropy")
-    verdict: Verdict = "partly" if (papers.min() > 50).any() else "not reproduced"
+    in_part = (papers.min() > 50).any()
     yield Claim(
         "The chosen pixels always lie on edges",
         "; ".join(
             f"{title(method)} {own.mean():.0f} ({own.min():.0f} to {own.max():.0f})"
             for method, own in means.items()
         ),
-        "reproduced" if papers.iloc[:, 0].mean() >= _ON_EDGES else verdict,
+        verdict(papers.iloc[:, 0].mean() >= _ON_EDGES, in_part),
         "The chosen pixels' mean percentile of edge strength, which is the Sobel gradient averaged "
         f"over images, with its range over folds. Chance is 50. We ask for {_ON_EDGES}; over 50 in "
         "every fold counts in part.",

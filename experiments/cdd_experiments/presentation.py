@@ -7,18 +7,22 @@ from cycler import cycler
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+# In inches. The paper's figures fit a page's text, so their type prints at the size set here.
+PAGE = 7.2
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "axes.titlesize": 9,
+    "axes.titlesize": 8,
     "figure.constrained_layout.use": True,
-    "font.size": 9,
+    "figure.labelsize": 8,
+    "figure.titlesize": 9,
+    "font.size": 8,
     "image.cmap": "cividis",
     "legend.frameon": False,
     "pdf.fonttype": 42,
     "savefig.bbox": "tight",
-    "savefig.dpi": 150,
+    "savefig.dpi": 180,
     "text.parse_math": False,
 }
 

@@ -1,15 +1,36 @@
 """Rejection rates, with intervals."""
 
+from typing import Any
+
 import pandas as pd
 from scipy import stats
+
+
+def rounded(value: float) -> float:
+    """Keeps the seven digits that float32 holds, so that stored rows stay small."""
+    return float(f"{value:.7g}")
+
+
+def rejects(pvalues: pd.Series | pd.DataFrame, level: float) -> Any:
+    # A float32 p-value that equals the level may be stored just above it.
+    return pvalues <= level * (1 + 1e-6)
+
+
+def holds_level(rates: pd.Series, level: float, runs: float) -> pd.Series:
+    """Returns which rates are at most three standard errors above the level."""
+    return rates <= level + 3 * (level * (1 - level) / runs) ** 0.5
+
+
+def with_interval(row: Any, digits: int = 2) -> str:
+    """Writes out one row of `rejection_rates`."""
+    return f"{row.rate:.{digits}f} [{row.low:.{digits}f}, {row.high:.{digits}f}]"
 
 
 def rejection_rates(rows: pd.DataFrame, by: list[str], level: float) -> pd.DataFrame:
     """Returns each group's `runs`, `rate`, and 95% Wilson interval from `low` to `high`."""
 
     def summary(pvalues: pd.Series) -> pd.Series:
-        # A float32 p-value that equals the level may be stored just above it.
-        test = stats.binomtest(int((pvalues <= level * (1 + 1e-6)).sum()), len(pvalues))
+        test = stats.binomtest(int(rejects(pvalues, level).sum()), len(pvalues))
         low, high = test.proportion_ci(method="wilson")
         return pd.Series({"runs": test.n, "rate": test.statistic, "low": low, "high": high})
 

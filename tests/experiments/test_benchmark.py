@@ -18,7 +18,7 @@ def invented_times(cell, power):
     study = cell["study"]
     if study == "speed":
         ours = dict.fromkeys(["vn_correntropy", "conditional_test"], power)
-        jitted = {"eq9_broadcast": 5000, "eq9_by_column": 1500 / power}
+        jitted = {"eq9_broadcast": 5000, "eq9_by_column": 3200 / power**2}
         return ours | jitted | {"rcit": 2, "kci": 5, "floor": 0.5}
     if study == "scaling":
         return {cell["method"]: float(cell[cell["varied"]]) ** power}
@@ -46,7 +46,7 @@ def test_verdicts_follow_the_rows(configure, power, verdicts):
         for method, seconds in invented_times(cell, power).items()
     ]
     claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert len(claims) == 23
+    assert len(claims) == 25
     assert {claim.verdict for claim in claims} == verdicts
 
 
@@ -59,7 +59,7 @@ def test_a_nan_fails_the_accuracy_check(configure):
 def test_the_accuracy_checks_yardstick_is_eq_11():
     samples = subjects.draw(Cell({"rows": 60, "p": 3}, 0))
     expected = {name: reference.conditional(*samples, **kind) for name, kind in VARIANTS.items()}
-    assert accuracy.exact_statistics(samples) == pytest.approx(expected, rel=1e-5)
+    assert accuracy.exact_statistics(samples, list(VARIANTS)) == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_floor_counts_enough_features_for_the_kernel_and_few_more():

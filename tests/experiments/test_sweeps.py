@@ -61,6 +61,16 @@ def test_a_merge_finishes_a_run_whose_last_job_died_at_the_end(cdd, monkeypatch)
     assert_equals_a_single_run(cdd)
 
 
+def test_a_merge_keeps_cells_that_its_installation_does_not_list(cdd, monkeypatch):
+    cdd(*SPLIT, "part=0")
+    cdd(*SPLIT, "part=1")
+    with monkeypatch.context() as patch:
+        patch.setattr(table1, "cells", lambda config, every=table1.cells: every(config)[:2])
+        with pytest.raises(UsageError, match="holds 9 cells that this installation would leave"):
+            cdd("merge=split")
+    assert len(list(Path("split/cells").iterdir())) == 11
+
+
 def test_a_part_refuses_other_settings_and_its_own_double(cdd):
     cdd(*SPLIT, "part=0")
     with pytest.raises(UsageError, match="other settings"):

@@ -29,6 +29,8 @@ for test, options in (cdd_jax.permutation_test, {"width": [1, 2]}), (cdd_jax.con
 
 from cdd_jax._devices import local_mesh, map_over_devices
 assert local_mesh(jax.device_put(key, devices[1])) is None
+with jax.set_mesh(jax.make_mesh((3,), ("batch",))):
+    assert local_mesh(key) is None
 def worker(indices):
     return np.zeros(len(indices), int) + jax.lax.axis_index("permutations")
 mesh = local_mesh(key)

@@ -8,13 +8,13 @@ from cdd_experiments.alarms import measures
 from cdd_experiments.alarms.simulation import SCHEMES
 from cdd_experiments.datasets.generated_streams import CHANGES
 from cdd_experiments.experiment import Stored
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.presentation import COLOURS, PAGE
 
 _COLOURS = dict(zip(SCHEMES, COLOURS, strict=False))
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
-    figure = Figure(figsize=(9.5, 4.6))
+    figure = Figure(figsize=(PAGE, 4.2))
     left, right = figure.subplots(1, 2, width_ratios=[1, 1.2])
     _intervals(left, stored)
     _delays(right, stored)
@@ -36,7 +36,7 @@ def _intervals(axes: Axes, stored: Stored) -> None:
     axes.hlines(asked, asked / 1.7, asked * 1.7, color="black", lw=0.8, label="asked for")
     axes.hlines(asked / 2, asked / 1.7, asked * 1.7, color="grey", ls=":", label="half of it")
     axes.set(xscale="log", yscale="log", xlabel="false_alarm_interval", ylabel="Rows per alarm")
-    axes.set_title("Stationary streams; a triangle is a lower bound, after no alarm")
+    axes.set_title("Stationary streams; a triangle\nis a lower bound, after no alarm")
     axes.set_xticks(asked, [f"{rows:,}" for rows in asked])
     axes.tick_params("x", which="minor", bottom=False, labelbottom=False)
 
@@ -56,4 +56,6 @@ def _delays(axes: Axes, stored: Stored) -> None:
         [name if CHANGES[name].real else f"only {name}" for name in config.changes],
     )
     axes.set(xlim=(0, config.rows_per_concept), ylim=(len(config.changes) - 0.5, -0.5))
-    axes.set(xlabel="Delay in rows", title=f"Each run's first alarm, and how many of {config.runs}")
+    axes.set(
+        xlabel="Delay in rows", title=f"Each run's first alarm,\nand how many of {config.runs}"
+    )

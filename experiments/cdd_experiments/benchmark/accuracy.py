@@ -19,7 +19,7 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     rows = []
     for repeat in range(config.accuracy_draws):
         samples = draw(cell, repeat)
-        exact = exact_statistics(samples)
+        exact = exact_statistics(samples, config.variants)
         for method in config.variants:
             result = cdd_jax.permutation_test(
                 cell.key(repeat), *samples, permutations=cell["permutations"], **VARIANTS[method]
@@ -29,7 +29,7 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     return rows
 
 
-def exact_statistics(samples: Samples) -> dict[str, float]:
+def exact_statistics(samples: Samples, variants: list[str]) -> dict[str, float]:
     """Returns Eq. 11 for each variant."""
     joints, width = joints_and_width(samples)
     pairs = {
@@ -41,7 +41,7 @@ def exact_statistics(samples: Samples) -> dict[str, float]:
         (a, b), between = pairs[matrix], getattr(eigendecomposition, divergence)
         return float(between(a, b) - between(a[:-1, :-1], b[:-1, :-1]))
 
-    return {method: conditional(**options) for method, options in VARIANTS.items()}
+    return {method: conditional(**VARIANTS[method]) for method in variants}
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:

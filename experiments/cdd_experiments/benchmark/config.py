@@ -97,13 +97,9 @@ def cells(config: Config) -> list[Labels]:
         *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
         *({**selection, "data": data, "k": k} for data, k in config.selections),
         *({**selection, "data": "wide", **wide.model_dump()} for wide in config.wide_selections),
-        *(
-            {
-                "study": "training",
-                "p": steps.pixels,
-                "rows": steps.training.batch,
-                "permutations": 0,
-            }
-            for steps in filter(None, [config.autoencoder])
-        ),
+        *([_training(config.autoencoder)] if config.autoencoder else []),
     ]
+
+
+def _training(steps: Steps) -> Labels:
+    return {"study": "training", "p": steps.pixels, "rows": steps.training.batch, "permutations": 0}

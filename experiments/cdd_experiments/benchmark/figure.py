@@ -8,7 +8,7 @@ from cdd_experiments.benchmark import peers, scaling
 from cdd_experiments.benchmark.subjects import DEFAULT, NAMES
 from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import OURS, VARIANTS
-from cdd_experiments.presentation import COLOURS, duration
+from cdd_experiments.presentation import COLOURS, PAGE, duration
 
 _AXES = {"rows": "Rows in both samples", "p": "Columns of x", "permutations": "Permutations"}
 _MARKERS = {DEFAULT: "o", "vn_covariance": "s", OURS: "^", "eq9_by_column": "D"}
@@ -24,21 +24,21 @@ def _times(rows: pd.DataFrame) -> Figure:
     times = peers.medians(rows)["seconds"].unstack("p")
     times = times.sort_values(times.columns[-1], ascending=False)
     colours = [COLOURS[0] if method in [*VARIANTS, OURS] else "darkgrey" for method in times.index]
-    figure = Figure(figsize=(8, 3.2))
+    figure = Figure(figsize=(PAGE, 3))
     (panels,) = figure.subplots(1, times.shape[1], sharex=True, sharey=True, squeeze=False)
     for axes, (p, own) in zip(panels, times.items(), strict=True):
         bars = axes.barh(own.index.map(NAMES), own, color=colours, log=True)
-        axes.bar_label(bars, own.map(duration), padding=3, fontsize=8)
+        axes.bar_label(bars, own.map(duration), padding=3)
         axes.set(title=f"p = {p}", xlim=(times.min(axis=None) / 3, times.max(axis=None) * 50))
         axes.xaxis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
-    figure.supxlabel("Seconds per test (* extrapolated)", fontsize=9)
+    figure.supxlabel("Seconds per test (* extrapolated)")
     return figure
 
 
 def _scaling(rows: pd.DataFrame) -> Figure:
     points = scaling.medians(rows).assign(rows=lambda table: 2 * table["rows"])
     varied = points.groupby("varied", sort=False)
-    figure = Figure(figsize=(9, 3))
+    figure = Figure(figsize=(PAGE, 2.7))
     (panels,) = figure.subplots(1, varied.ngroups, sharey=True, squeeze=False)
     for axes, (size, panel) in zip(panels, varied, strict=True):
         for colour, (method, marker) in zip(COLOURS, _MARKERS.items(), strict=False):

@@ -16,24 +16,30 @@ from cdd_experiments.benchmark.subjects import (
     pvalue_function,
     timed,
 )
-from cdd_experiments.benchmark.timing import Row
+from cdd_experiments.benchmark.timing import TOGETHER, Row
 from cdd_experiments.datasets import power_models, shifts
 from cdd_experiments.experiment import Cell, Claim, Section, target
 from cdd_experiments.methods import OURS, VARIANTS
 from cdd_experiments.presentation import duration, markdown_table
-from cdd_experiments.rates import rejection_rates
+from cdd_experiments.rates import rejection_rates, with_interval
 
 _NULLS = ["unchanged", "rescaled"]
+_PEERS = [*causal_learn.METHODS, "pywhy"]
 _LEVEL = 0.05
 _TARGET_SPEEDUPS = {3: 200, 30: 1000}
+_TUNED_SPEEDUP = 3000
+_TARGET_OVER_FLOOR = 3
 _TARGET_LEAD_OVER_KCI = 4
 _TARGET_FIRST_CALL = 0.1
-_TOGETHER = "Both were timed in one process."
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
     samples = draw(cell)
-    tests = [*config.variants, OURS, *causal_learn.available(config.peers)]
+    tests = [
+        *sorted(config.variants, key=DEFAULT.__ne__),
+        OURS,
+        *causal_learn.available(config.peers),
+    ]
     rows = [
         row
         for method in [*tests, *JITTED, "eq9_numpy"]
@@ -102,10 +108,12 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         "extrapolated: Eq. 9's from one matrix to two for each split, with nothing charged for "
         "its divergences, and pywhy-stats' from a few permutations on one core. Ratios are to the "
         f"faster form of Eq. 9.\n\n{table}\n\nFalse alarms are at level {_LEVEL}, under Table 1's "
-        "model (a), with 95% intervals. Eq. 9 gives the statistic of vN(C), and so its rate; "
-        "pywhy-stats is too slow to measure. The floor is the method's arithmetic at this "
-        f"machine's best rate for a large matrix product: {floors}."
+        "model (a), with 95% intervals and the number of runs. Eq. 9 gives the statistic of "
+        "vN(C), and so its rate; pywhy-stats is too slow to measure. The floor is the method's "
+        f"arithmetic at this machine's best rate for a large matrix product: {floors}."
     )
+    if absent := [NAMES[peer] for peer in _PEERS if peer not in set(rows["method"])]:
+        text += f" **This run leaves out {', '.join(absent)}**, and any target that needs them."
     return Section(claims, text)
 
 
@@ -114,7 +122,7 @@ def _false_alarms(rows: pd.DataFrame) -> dict[tuple, str]:
         return {}
     rates = rejection_rates(rows.dropna(subset="inputs"), ["p", "method", "inputs"], _LEVEL)
     return {
-        (row.p, row.method, row.inputs): f"{row.rate:.2f} [{row.low:.2f}, {row.high:.2f}]"
+        (row.p, row.method, row.inputs): f"{with_interval(row)} of {row.runs:.0f}"
         for row in rates.itertuples()
     }
 
@@ -124,13 +132,21 @@ def _claims(p: int, times: pd.Series, direct: float, compiling: float) -> list[C
     if speedup := _TARGET_SPEEDUPS.get(p):
         stated = f"{speedup:,} times faster than Eq. 9 jitted, at p = {p}"
         measured = f"{direct / ours:,.0f} times ({duration(ours)})"
-        claims.append(target(stated, measured, direct / ours >= speedup, _TOGETHER))
+        claims.append(target(stated, measured, direct / ours >= speedup, TOGETHER))
     if speedup and "rcit" in times:
         stated = f"`permutation_test` faster than RCIT, at p = {p}"
         measured = f"{duration(ours)} against {duration(times['rcit'])}"
-        reason = f"That is {ours / times['floor']:.1f} times the floor."
+        reason = "RCIT draws no permutations; its false alarms are below."
         claims.append(target(stated, measured, ours < times["rcit"], reason))
     if p == 30:
+        stated = f"once tuned, {_TUNED_SPEEDUP:,} times faster than Eq. 9 jitted, at p = 30"
+        met = direct / ours >= _TUNED_SPEEDUP
+        claims.append(target(stated, f"{direct / ours:,.0f} times", met, TOGETHER))
+        stated, over = (
+            f"at most {_TARGET_OVER_FLOOR} times the floor, at p = 30",
+            ours / times["floor"],
+        )
+        claims.append(target(stated, f"{over:.1f} times", over <= _TARGET_OVER_FLOOR, TOGETHER))
         share = (ours + compiling) / direct
         stated = "the first call, with compilation, in a tenth of Eq. 9's time, at p = 30"
         measured = f"{share:.3f} of it ({duration(ours + compiling)})"
@@ -140,5 +156,5 @@ def _claims(p: int, times: pd.Series, direct: float, compiling: float) -> list[C
         lead = times["kci"] / times[OURS]
         stated = f"`{OURS}` {_TARGET_LEAD_OVER_KCI} times faster than KCI, at p = 30"
         measured = f"{lead:.1f} times ({duration(times[OURS])})"
-        claims.append(target(stated, measured, lead >= _TARGET_LEAD_OVER_KCI, _TOGETHER))
+        claims.append(target(stated, measured, lead >= _TARGET_LEAD_OVER_KCI, TOGETHER))
     return claims

@@ -20,7 +20,7 @@ _ORDERS = {
         ("p", "vn_covariance"): 3,
     },
     "With correntropy as written, time is O(n² d² + d³)": {("rows", "eq9_by_column"): 2},
-    "Correntropy can be reduced to the cost of covariances": {
+    "Correntropy can be reduced to the order of covariances": {
         ("rows", DEFAULT): 1,
         ("p", DEFAULT): 3,
     },
@@ -55,13 +55,14 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         ),
     )
     slopes = {
-        (size, method): np.polyfit(np.log(own[size]), np.log(own["seconds"]), 1)[0]
+        (size, method): np.polyfit(np.log(top[size]), np.log(top["seconds"]), 1)[0]
         for (size, method), own in points.groupby(["varied", "method"])
-        if len(own) > 2
+        if len(top := own.nlargest(2, size)) == 2
     }
     text = (
-        "Scaling. Memory is the peak resident size of the whole process, data included. A slope "
-        f"is the least-squares fit of log time to log size.\n\n{table}"
+        "Scaling. Memory is the peak of the whole process, data included, or of its accelerator "
+        "if that is more. A slope is that of log time against log size, between the two largest "
+        f"sizes, where fixed costs flatter it least.\n\n{table}"
     )
     return Section(_memory_claims(points) + _linear_claims(slopes) + _paper_claims(slopes), text)
 

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 import cdd_jax
 from cdd_experiments.baselines import eigendecomposition
 from cdd_experiments.benchmark.config import Config
-from cdd_experiments.benchmark.timing import Row, seconds, timings
+from cdd_experiments.benchmark.timing import TOGETHER, Row, seconds, timings
 from cdd_experiments.datasets import classification
 from cdd_experiments.experiment import Cell, Section, UsageError, target
 from cdd_experiments.presentation import duration, markdown_table
@@ -97,7 +97,7 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
                     "by eigendecomposing each candidate",
                     "{:,.0f} times with the label as a number; {:,.0f} one-hot".format(*leads),
                     min(leads) >= _TARGET_LEAD,
-                    "Both were timed in one process.",
+                    TOGETHER,
                 )
             )
         if (data, k, first["p"], first["rows"]) == ("wide", 20, 20_000, 1000):

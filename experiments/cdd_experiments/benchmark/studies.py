@@ -28,7 +28,9 @@ def run(config: Config, cell: Cell) -> Output:
 def _measure(config: Config, cell: Cell, x64: bool) -> Output:
     jax.config.update("jax_enable_x64", x64)
     jax.config.update("jax_enable_compilation_cache", False)
-    return Output(_STUDIES[cell["study"]].measure(config, cell))
+    # The yardsticks use one device, so the tests must not spread over more.
+    with jax.default_device(jax.local_devices()[0]):
+        return Output(_STUDIES[cell["study"]].measure(config, cell))
 
 
 def report(stored: Stored) -> Section:

@@ -46,7 +46,7 @@ def joints_and_width(samples: Samples) -> tuple[list[np.ndarray], float]:
 def pvalue_function(method: str, cell: Cell, replicate: int = 0) -> Callable[..., Any]:
     """Returns a function from the four arrays to the method's p-value."""
     if method in causal_learn.METHODS:
-        return functools.partial(causal_learn.pvalue, method, replicate)
+        return functools.partial(causal_learn.pvalue, method, cell.seed + replicate)
     test: Any = cdd_jax.conditional_test if method == OURS else cdd_jax.permutation_test
     key, options = cell.key(replicate), VARIANTS.get(method, {})
     return lambda *samples: test(key, *samples, permutations=cell["permutations"], **options).pvalue

@@ -11,6 +11,7 @@ import jax
 import numpy as np
 
 Row = dict[str, Any]
+TOGETHER = "Both were timed in one process."
 _ENOUGH_SECONDS = 8
 
 
@@ -31,12 +32,16 @@ def timings(method: str, call: Callable[[], Any], repeats: int, calls: int = 1) 
     shared = {
         "method": method,
         "compile_seconds": max(first - float(np.median(later)), 0),
-        "peak_bytes": _peak_bytes(),
+        "peak_bytes": max(_host_peak(), _device_peak()),
     }
     return [{**shared, "repeat": i, "seconds": calls * value} for i, value in enumerate(later)]
 
 
-def _peak_bytes() -> int:
+def _device_peak() -> int:
+    return (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use", 0)
+
+
+def _host_peak() -> int:
     if sys.platform == "linux":
         # There `getrusage` would count the peak of the process that started this one.
         return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])

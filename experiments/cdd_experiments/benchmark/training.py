@@ -9,7 +9,7 @@ import pandas as pd
 
 from cdd_experiments.autoencoder.settings import TITLES, Method
 from cdd_experiments.benchmark.config import Config
-from cdd_experiments.benchmark.timing import Row, seconds
+from cdd_experiments.benchmark.timing import TOGETHER, Row, seconds
 from cdd_experiments.experiment import Cell, Section, target
 from cdd_experiments.presentation import duration, markdown_table
 
@@ -58,7 +58,7 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         f"`prior_loss` adds at most {_TARGET_EXTRA:.0%} to a plain training step",
         f"{extra['prior_loss']:+.1%}",
         extra["prior_loss"] <= _TARGET_EXTRA,
-        "Both were timed in one process.",
+        TOGETHER,
     )
     text = (
         f"One training step of Fig. 8's autoencoder on {rows['rows'].iloc[0]} images of noise: the "

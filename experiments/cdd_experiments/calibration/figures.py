@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from cdd_experiments.calibration.simulation import rates
 from cdd_experiments.calibration.tables import NAMES, TARGET_LEVEL
 from cdd_experiments.experiment import Stored
+from cdd_experiments.presentation import PAGE
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
@@ -19,7 +20,7 @@ def plot(stored: Stored) -> dict[str, Figure]:
 
 def _level(nulls: pd.DataFrame, level: float) -> Figure:
     shape = nulls["method"].nunique(), nulls["setting"].nunique()
-    figure = Figure(figsize=(1.8 + 2.1 * shape[1], 1.1 + 1.7 * shape[0]))
+    figure = Figure(figsize=(PAGE, 1.1 + 1.5 * shape[0]))
     panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
     groups = nulls.groupby(["method", "setting"], sort=False)
     for axes, ((method, setting), cells) in zip(panels.flat, groups, strict=True):
@@ -43,7 +44,7 @@ def _level(nulls: pd.DataFrame, level: float) -> Figure:
 
 def _power(changes: pd.DataFrame) -> Figure:
     shape = changes["setting"].nunique(), changes["inputs"].nunique()
-    figure = Figure(figsize=(0.8 + 4.4 * shape[1], 1.2 + 1.7 * shape[0]))
+    figure = Figure(figsize=(PAGE, 1.2 + 1.5 * shape[0]))
     panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
     groups = changes.groupby(["setting", "inputs"], sort=False)
     for axes, ((setting, inputs), cells) in zip(panels.flat, groups, strict=True):

@@ -1,7 +1,5 @@
 """The calibration's tables, and what they say about our targets."""
 
-from typing import Any
-
 import pandas as pd
 
 from cdd_experiments.baselines import causal_learn
@@ -9,6 +7,7 @@ from cdd_experiments.calibration.simulation import rates
 from cdd_experiments.experiment import Claim, Section, Stored, target
 from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.presentation import markdown_table
+from cdd_experiments.rates import with_interval
 
 NAMES = {**TITLES, "vn_correntropy": "Algorithm 1"}
 TARGET_LEVEL = 0.075
@@ -59,7 +58,7 @@ def _level_claim(nulls: pd.DataFrame) -> list[Claim]:
             f"{held.sum()} of {len(ours)} nulls, {worst['runs']:.0f} runs each; "
             f"mean {ours['rate'].mean():.3f}",
             held.all(),
-            f"The highest is {_interval(worst, 4)}: {worst['setting']}, x {worst['inputs']}, "
+            f"The highest is {with_interval(worst, 4)}: {worst['setting']}, x {worst['inputs']}, "
             f"y {worst['law']}.",
         )
     ]
@@ -73,7 +72,7 @@ def _offset_claim(changes: pd.DataFrame) -> list[Claim]:
     return [
         target(
             f"power {_TARGET_OFFSET_POWER} against an offset of 0.3 noise s.d., at 500 + 500 rows",
-            "; ".join(f"{_interval(row)} at p = {row.p}" for row in ours.itertuples()),
+            "; ".join(f"{with_interval(row)} at p = {row.p}" for row in ours.itertuples()),
             (ours["rate"] >= _TARGET_OFFSET_POWER).all(),
             f"Over {ours['runs'].min():.0f} runs, with x unchanged.",
         )
@@ -95,7 +94,7 @@ def _mean_power(changes: pd.DataFrame) -> str:
 
 
 def _cells(cells: pd.DataFrame) -> str:
-    texts = cells.assign(text=[_interval(row, 3) for row in cells.itertuples()])
+    texts = cells.assign(text=[with_interval(row, 3) for row in cells.itertuples()])
     return _by_method(cells, texts.set_index([*_CASE, "method"])["text"])
 
 
@@ -122,7 +121,7 @@ def _losses(changes: pd.DataFrame, nulls: pd.DataFrame, level: float) -> str:
         (
             [
                 *(row.setting, row.inputs, row.law, f"{row.rate_ours:.2f}", NAMES[row.method]),
-                _interval(row),
+                with_interval(row),
                 alarms.get((row.method, row.setting, row.inputs), ""),
             ]
             for row in losses.itertuples()
@@ -132,7 +131,3 @@ def _losses(changes: pd.DataFrame, nulls: pd.DataFrame, level: float) -> str:
         "Every case in which a peer's interval lies above ours. The last column is that peer's "
         f"mean over the nulls with the same x: far above {level:g}, it voids the win.\n\n{body}"
     )
-
-
-def _interval(cell: Any, digits: int = 2) -> str:
-    return f"{cell.rate:.{digits}f} [{cell.low:.{digits}f}, {cell.high:.{digits}f}]"

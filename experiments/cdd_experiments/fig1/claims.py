@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Section, Stored, target
+from cdd_experiments.experiment import Claim, Section, Stored, target, verdict
 from cdd_experiments.fig1.simulation import CASES, PANEL
 from cdd_experiments.methods import TITLES
 from cdd_experiments.presentation import markdown_table
-from cdd_experiments.rates import rejection_rates
+from cdd_experiments.rates import rejection_rates, with_interval
 
 _MARGIN = 0.1
 
@@ -79,7 +79,7 @@ def _table(stored: Stored, curves: pd.DataFrame) -> str:
             "Best up to Silverman's": f"{curve.narrow:.2f}",
             "Best above it": f"{curve.wide:.2f}",
             f"Ratios within {_MARGIN} of the best": curve.good,
-            "Ladder": f"{curve.rate:.2f} [{curve.low:.2f}, {curve.high:.2f}]",
+            "Ladder": with_interval(curve),
             "Best less ladder": f"{curve.gap:.2f}",
         }
 
@@ -97,7 +97,7 @@ def _preference(curves: pd.DataFrame, case: str, reading: str, fitted: bool) -> 
         f"The {case} case prefers {wanted} kernels, under reading {reading}",
         f"Of {len(curves)} curves, {counts['wide']} prefer wide kernels and {counts['narrow']} "
         "narrow ones",
-        "reproduced" if clear else "partly" if counts[wanted] else "not reproduced",
+        verdict(clear, counts[wanted]),
         f"The best power averages {curves['narrow'].mean():.2f} up to Silverman's width, and "
         f"{curves['wide'].mean():.2f} above it. A curve prefers the side that leads by more than "
         f"{_MARGIN}; we ask that most agree with the paper, and none disagree."

@@ -10,7 +10,7 @@ from cdd_experiments.experiment import Stored
 from cdd_experiments.fig1.claims import power, reading_title
 from cdd_experiments.fig1.simulation import CASES, PANEL
 from cdd_experiments.methods import TITLES
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.presentation import COLOURS, PAGE
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
@@ -18,7 +18,7 @@ def plot(stored: Stored) -> dict[str, Figure]:
     single, ladder = power(stored)
     curves, ladders = single.sort_values("ratio").groupby(PANEL), ladder.set_index(PANEL)
     columns = list(itertools.product(config.readings, config.dimensions))
-    figure = Figure(figsize=(1 + 2.5 * max(len(columns), 3), 5.2))
+    figure = Figure(figsize=(PAGE, 4.4))
     panels = figure.subplots(len(CASES), len(columns), sharex=True, sharey=True, squeeze=False)
     grid = itertools.product(CASES.items(), columns)
     for axes, ((case, (first, second)), (reading, p)) in zip(panels.flat, grid, strict=True):
@@ -28,11 +28,11 @@ def plot(stored: Stored) -> dict[str, Figure]:
         axes.axhline(config.level, color="grey", linewidth=0.6, label="level")
         title = f"({first}) against ({second}), p = {p}\n{reading_title(stored, reading)}"
         axes.set(title=title, xscale="log", ylim=(-0.03, 1.03))
-        axes.set_xticks(config.ratios, [f"{ratio:g}" for ratio in config.ratios], fontsize=8)
+        axes.set_xticks(config.ratios, [f"{ratio:g}" for ratio in config.ratios], rotation=90)
         axes.minorticks_off()
     figure.supxlabel("Kernel width / Silverman's width")
     figure.supylabel("Power, with 95% intervals")
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return {"fig1": figure}
 
 

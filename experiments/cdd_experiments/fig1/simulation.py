@@ -20,8 +20,10 @@ from cdd_experiments.experiment import (
     Rows,
     Settings,
     Several,
+    check_readings,
 )
 from cdd_experiments.methods import VARIANTS
+from cdd_experiments.rates import rounded
 from cdd_experiments.table1.simulation import Reading
 
 CASES = {"linear": "ab", "nonlinear": "cd"}
@@ -41,8 +43,7 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _readings_are_defined(self) -> Self:
-        if unknown := [name for name in self.readings if name not in self.data]:
-            raise ValueError(f"readings names {unknown[0]!r}; choose from {', '.join(self.data)}")
+        check_readings(self.readings, self.data)
         return self
 
 
@@ -81,6 +82,6 @@ def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
         pvalues |= zip(others, result.width_pvalue.tolist(), strict=True)
     pvalues[None] = float(ladder.pvalue)
     return [
-        {"run": index, "ratio": ratio, "pvalue": float(f"{pvalues[ratio]:.7g}")}
+        {"run": index, "ratio": ratio, "pvalue": rounded(pvalues[ratio])}
         for ratio in [*config.ratios, None]
     ]

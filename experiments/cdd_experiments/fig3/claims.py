@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Stored, Verdict
+from cdd_experiments.experiment import Claim, Stored, verdict
 from cdd_experiments.fig3.config import OWN
 from cdd_experiments.fig3.gains import gains, interval, mean_gain
 from cdd_experiments.methods import TITLES, VARIANTS
@@ -73,9 +73,8 @@ def _claim(
     texts, holds, in_part = zip(
         *(judge(stored.rows[stored.rows["reading"] == name]) for name in readings), strict=True
     )
-    verdict: Verdict = "reproduced" if holds[0] else "partly" if any(in_part) else "not reproduced"
     ours = ". ".join(f"`{name}`: {text}" for name, text in zip(readings, texts, strict=True))
-    return Claim(stated, ours, verdict, reason)
+    return Claim(stated, ours, verdict(holds[0], any(in_part)), reason)
 
 
 def _large_margin(rows: pd.DataFrame) -> Finding:

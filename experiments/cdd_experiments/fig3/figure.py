@@ -9,7 +9,7 @@ from cdd_experiments.experiment import Stored
 from cdd_experiments.fig3.config import GRAPHS, NAMES, OWN, RANDOM
 from cdd_experiments.fig3.gains import gains, interval
 from cdd_experiments.methods import VARIANTS
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.presentation import COLOURS, PAGE
 
 _STYLES: dict[str, dict[str, Any]] = {
     OWN: {"color": "black", "marker": "o"},
@@ -24,7 +24,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 def plot(stored: Stored) -> dict[str, Figure]:
     config = stored.config
-    figure = Figure(figsize=(8.5, 0.7 + 3 * len(config.readings)))
+    figure = Figure(figsize=(PAGE, 0.7 + 2.5 * len(config.readings)))
     panels = figure.subplots(len(config.readings), 2, squeeze=False)
     rivals = [method for method in config.methods if method in GRAPHS and method != OWN]
     for name, (errors, differences) in zip(config.readings, panels, strict=True):
@@ -44,5 +44,5 @@ def plot(stored: Stored) -> dict[str, Figure]:
         differences.set(title="Gain over the own graph, with 95% intervals", ylabel="% of RMSE")
         for axes in errors, differences:
             axes.set(xlabel="Share of rows for training", xticks=config.shares)
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return {"fig3": figure}

@@ -3,10 +3,10 @@
 import pandas as pd
 from scipy import stats
 
-from cdd_experiments.experiment import Claim, Section, Stored, target
+from cdd_experiments.experiment import Claim, Section, Stored, target, verdict
 from cdd_experiments.fig5.simulation import FAMILIES, FIRST, METHODS
 from cdd_experiments.presentation import markdown_table
-from cdd_experiments.rates import rejection_rates
+from cdd_experiments.rates import holds_level, rejection_rates, rejects, with_interval
 
 _MUCH = 0.1
 _GROUP = ["family", "dimension"]
@@ -39,8 +39,7 @@ def _table(rows: pd.DataFrame, level: float) -> str:
     return markdown_table(
         ["Family", "Dimension", *METHODS.values()],
         (
-            [FAMILIES[family], dimension]
-            + [f"{r.rate:.2f} [{r.low:.2f}, {r.high:.2f}]" for r in group.itertuples()]
+            [FAMILIES[family], dimension] + [with_interval(r) for r in group.itertuples()]
             for (family, dimension), group in rates.groupby(_GROUP)
         ),
     )
@@ -52,8 +51,7 @@ def _lead(tails: pd.DataFrame, ours: str, level: float) -> Claim:
     pvalues = tails[tails["dimension"] == dimension].pivot(
         index=["second", "run"], columns="method", values="pvalue"
     )
-    # A float32 p-value that equals the level may be stored just above it.
-    rejected = (pvalues <= level * (1 + 1e-6)).astype(int)
+    rejected = rejects(pvalues, level).astype(int)
     leads = rejected[ours] - rejected[rival]
     lead, margin = leads.mean(), stats.norm.ppf(0.975) * leads.sem()
     ahead = lead > margin
@@ -63,7 +61,7 @@ def _lead(tails: pd.DataFrame, ours: str, level: float) -> Claim:
         else "The same, when each test has several widths",
         f"Student t at dimension {dimension}: {METHODS[ours]} {rejected[ours].mean():.2f}; "
         f"{METHODS[rival]} {rejected[rival].mean():.2f}",
-        "not reproduced" if not ahead else "reproduced" if lead >= _MUCH else "partly",
+        verdict(ahead and lead >= _MUCH, ahead),
         f"The paired lead is {lead:.2f} [{lead - margin:.2f}, {lead + margin:.2f}] over "
         f"{len(leads)} runs; we call {_MUCH} much.",
     )
@@ -72,7 +70,7 @@ def _lead(tails: pd.DataFrame, ours: str, level: float) -> Claim:
 def _level(null: pd.DataFrame, level: float) -> Claim:
     rates = rejection_rates(null, ["method"], level)
     runs = rates["runs"].iloc[0]
-    held = rates["rate"] <= level + 3 * (level * (1 - level) / runs) ** 0.5
+    held = holds_level(rates["rate"], level, runs)
     return target(
         f"every test holds the level, {level:g}",
         "; ".join(f"{METHODS[row.method]} {row.rate:.3f}" for row in rates.itertuples()),

@@ -6,7 +6,7 @@ from pandas import DataFrame
 
 from cdd_experiments.experiment import Stored
 from cdd_experiments.fig5.simulation import FAMILIES, FIRST, METHODS
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.presentation import COLOURS, PAGE
 from cdd_experiments.rates import rejection_rates
 
 _PARAMETERS = {"gaussian": "Variance", "student": "Degrees of freedom"}
@@ -21,19 +21,19 @@ _LINES = {
 def plot(stored: Stored) -> dict[str, Figure]:
     config = stored.config
     rates = rejection_rates(stored.rows, ["family", "dimension", "second", "method"], config.level)
-    figure = Figure(figsize=(1 + 2.5 * max(len(config.dimensions), 3), 5.2))
+    figure = Figure(figsize=(PAGE, 4.4))
     panels = figure.subplots(len(FAMILIES), len(config.dimensions), sharey=True, squeeze=False)
     groups = rates.sort_values("second").groupby(["family", "dimension"])
     for axes, ((family, dimension), points) in zip(panels.flat, groups, strict=True):
         _draw(axes, points)
         axes.axhline(config.level, color="grey", linewidth=0.6, label="level")
         axes.set(
-            title=f"{FAMILIES[family]}, dimension {dimension}",
-            xlabel=f"{_PARAMETERS[family]}, against {FIRST[family]:g}",
+            title=f"{FAMILIES[family]}\ndimension {dimension}",
+            xlabel=f"{_PARAMETERS[family]},\nagainst {FIRST[family]:g}",
             ylim=(-0.03, 1.03),
         )
     figure.supylabel("Rejection rate, with 95% intervals")
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return {"fig5": figure}
 
 
@@ -45,4 +45,4 @@ def _draw(axes: Axes, points: DataFrame) -> None:
         axes.plot(steps, curve["rate"], style, color=colour, lw=1, ms=4, label=METHODS[method])
         axes.fill_between(steps, curve["low"], curve["high"], color=colour, alpha=0.12, lw=0)
     null = curve["second"] == curve["family"].map(FIRST)
-    axes.set_xticks(steps, curve["second"].map("{:g}".format).mask(null, "null"), fontsize=8)
+    axes.set_xticks(steps, curve["second"].map("{:g}".format).mask(null, "null"), rotation=90)

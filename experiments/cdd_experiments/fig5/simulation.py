@@ -21,6 +21,7 @@ from cdd_experiments.experiment import (
     Settings,
     Several,
 )
+from cdd_experiments.rates import rounded
 
 # The first sample's variance or degrees of freedom.
 FIRST = {"gaussian": 1.0, "student": 3.0}
@@ -83,6 +84,6 @@ def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
         "mmd_several": mmd.permutation_test(rng, x1, x2, config.permutations, config.mmd_ratios),
     }
     return [
-        {"run": index, "method": method, "pvalue": float(f"{pvalue:.7g}")}
+        {"run": index, "method": method, "pvalue": rounded(pvalue)}
         for method, pvalue in pvalues.items()
     ]

@@ -7,7 +7,7 @@ import pandas as pd
 from cdd_experiments.autoencoder import scores
 from cdd_experiments.autoencoder.settings import EQ24, TITLES
 from cdd_experiments.datasets import images, priors
-from cdd_experiments.experiment import Claim, Section, Stored, Verdict
+from cdd_experiments.experiment import Claim, Section, Stored, verdict
 from cdd_experiments.fig8.running import PENALTIES, REFERENCE, Config
 from cdd_experiments.presentation import duration, markdown_table
 
@@ -37,11 +37,11 @@ def _paper_claims(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
     if tables:
         apart = rows.loc[(REFERENCE, "gaussian"), "to laplace"]
         matched = [(t["own"] < t["other"].clip(upper=apart)) for t in tables.values()]
-        verdict: Verdict = "partly" if any(each.any() for each in matched) else "not reproduced"
+        in_part = any(each.any() for each in matched)
         yield Claim(
             "Eq. 24 makes the codes follow a Gaussian or a Laplace prior",
             "; ".join(f"{TITLES[m]} {_slashed(t['own'])}" for m, t in tables.items()),
-            "reproduced" if any(each.all() for each in matched) else verdict,
+            verdict(any(each.all() for each in matched), in_part),
             f"Sliced W2 to the Gaussian / Laplace prior, which lie {apart:.2f} apart. We ask that "
             "codes be nearer their own prior than that, and than to the other. A 2 x 2 matrix "
             "pins three numbers, and none of them is the mean.",

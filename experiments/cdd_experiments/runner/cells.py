@@ -38,7 +38,7 @@ def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
 
 def merge(folder: RunFolder) -> RunFolder:
     """Finishes a run from its stored cells, or names those that it lacks."""
-    folder.record()
+    folder.job()  # Refuses a folder that is no run, before a lock is left in it.
     with folders.held(folder):
         if missing := _missing(folder):
             raise UsageError(

@@ -94,3 +94,6 @@ def _publish(folder: RunFolder, target: RunFolder) -> None:
     """Copies a run over the published one. If cut short, the same command completes it."""
     ignored = shutil.ignore_patterns(".*", "report.md", CHECKPOINTS)
     shutil.copytree(folder.path, target.path, ignore=ignored, dirs_exist_ok=True)
+    for figure in [*target.path.glob("*.png"), *target.path.glob("*.pdf")]:
+        if not (folder.path / figure.name).exists():
+            figure.unlink()

@@ -26,8 +26,11 @@ def claimed(
     if (actions.run_dir or parent).resolve().is_relative_to(actions.results_dir.resolve()):
         raise UsageError(f"runs cannot write inside {actions.results_dir}; use publish=true.")
     if actions.run_dir:
-        # Checked before a lock is left in a stranger's folder, and again once none can race.
-        folder = _requested(RunFolder(actions.run_dir), job)
+        folder = RunFolder(actions.run_dir)
+        # Checked before a lock is left in a stranger's folder, unless another part may be
+        # starting the run at this moment; and again once none can.
+        if actions.parts == 1:
+            _requested(folder, job)
         with held(folder, wait=actions.parts > 1):
             yield _requested(folder, job)
         return

@@ -81,13 +81,16 @@ def _overview(sections: dict[RunFolder, Section]) -> str:
 def _verdict(counts: Counter[Verdict]) -> str:
     found = {v: counts[v] for v in ("reproduced", "partly", "not reproduced") if counts[v]}
     if len(found) > 1:
-        return f"**partly** ({', '.join(f'{count} {v}' for v, count in found.items())})"
+        mostly_not = counts["not reproduced"] > sum(found.values()) / 2
+        overall = "mostly not reproduced" if mostly_not else "partly"
+        return f"**{overall}** ({', '.join(f'{count} {v}' for v, count in found.items())})"
     return f"**{next(iter(found))}**" if found else "none to test"
 
 
 def _command(run: RunFolder) -> str:
-    job = run.job()
-    return f"`cdd experiment={job.name}{' profile=quick' if job.profile == 'quick' else ''}`"
+    job, usual = run.job(), {"profile": "paper", "seed": 0, "dtype": "float32"}
+    changed = [f" {key}={value}" for key in usual if (value := getattr(job, key)) != usual[key]]
+    return f"`cdd experiment={job.name}{''.join(changed)}`"
 
 
 def _time(run: RunFolder) -> str:

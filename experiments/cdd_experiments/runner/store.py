@@ -74,8 +74,7 @@ class RunFolder:
         unused = {"data_sha256"} if job.data_sha256 is None else None
         config = yaml.safe_dump(job.model_dump(mode="json", exclude=unused), sort_keys=False)
         write_text(self.path / "config.yaml", config)
-        record = {"format_version": FORMAT_VERSION, "environments": environments}
-        write_text(self.path / "run.json", json.dumps(record, indent=2) + "\n")
+        self._write_record({"format_version": FORMAT_VERSION, "environments": environments})
 
     def has(self, cell: Cell) -> bool:
         # A power cut can leave a renamed file empty; such a cell is computed again.
@@ -92,6 +91,11 @@ class RunFolder:
 
     def finish(self, cells: list[Cell]) -> None:
         """Joins the cells, in order, into rows.csv and arrays.npz."""
+        if strays := set(self.path.glob("cells/[!.]*.npz")) - set(map(self._cell_path, cells)):
+            raise UsageError(
+                f"{self.path} holds {len(strays)} cells that this installation would leave out; "
+                "install the extras that computed them, such as peers, and repeat the command."
+            )
         rows, arrays, seconds = [], {}, {}
         for cell in cells:
             with np.load(self._cell_path(cell)) as saved:
@@ -100,8 +104,8 @@ class RunFolder:
             seconds[cell.name] = round(contents.pop("_seconds").item(), 2)
             arrays.update(contents)
         table = pd.DataFrame(rows)
-        record = {**self.record(), "rows": len(table), "columns": list(table), "seconds": seconds}
-        write_text(self.path / "run.json", json.dumps(record, indent=2) + "\n")
+        sizes = {"rows": len(table), "columns": list(table), "seconds": seconds}
+        self._write_record(self.record() | sizes)
         with replacing(self.path / "arrays.npz") as temporary:
             np.savez_compressed(temporary, **arrays)
         write_text(self.path / "rows.csv", table.to_csv(index=False, lineterminator="\n"))
@@ -118,6 +122,9 @@ class RunFolder:
                 raise ValueError("rows or columns are missing")
         with self._reading("arrays.npz") as path, np.load(path) as arrays:
             return Stored(job.experiment, rows, dict(arrays))
+
+    def _write_record(self, record: dict[str, Any]) -> None:
+        write_text(self.path / "run.json", json.dumps(record, indent=2) + "\n")
 
     def _cell_path(self, cell: Cell) -> Path:
         return self.path / "cells" / f"{hashlib.sha256(cell.name.encode()).hexdigest()[:20]}.npz"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 
 from cdd_experiments.datasets.classification import TITLES as DATA
-from cdd_experiments.experiment import Claim, Stored, Verdict, target
+from cdd_experiments.experiment import Claim, Stored, target, verdict
 from cdd_experiments.methods import TITLES, VARIANTS
 from cdd_experiments.selection import published
 from cdd_experiments.selection.config import SELECTOR, title
@@ -29,8 +29,8 @@ def paper_claim(stored: Stored, stated: str, judge: Judge, reason: str) -> Itera
         texts.append(f"`{reading}`: {'; '.join(entries)}")
         holds.append(verdicts)
     if holds:
-        verdict: Verdict = "partly" if any(map(any, holds)) else "not reproduced"
-        yield Claim(stated, ". ".join(texts), "reproduced" if all(holds[0]) else verdict, reason)
+        in_part = any(map(any, holds))
+        yield Claim(stated, ". ".join(texts), verdict(all(holds[0]), in_part), reason)
 
 
 def von_neumann_is_best(table: pd.DataFrame) -> tuple[str, bool]:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from cdd_experiments.datasets.classification import TITLES
 from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import VARIANTS
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.presentation import COLOURS, PAGE
 from cdd_experiments.selection import published
 from cdd_experiments.selection.config import KL, RANDOM, SELECTOR, title
 from cdd_experiments.selection.ranks import average_ranks, curves
@@ -31,7 +31,7 @@ def accuracy_figure(stored: Stored) -> Figure:
     readings = published.readings(config)
     # The right panel has the last reading, and the methods that the paper lacks.
     others = [m for m in config.methods if m.partition("/")[2] not in readings[:-1]]
-    figure = Figure(figsize=(9.5, 3.8 * len(config.data)))
+    figure = Figure(figsize=(PAGE, 3.6 * len(config.data)))
     panels = figure.subplots(len(config.data), 1 + bool(readings), sharey="row", squeeze=False)
     for data, row in zip(config.data, panels, strict=True):
         table = curves(stored.rows, data)

@@ -24,8 +24,10 @@ from cdd_experiments.experiment import (
     Rows,
     Settings,
     Several,
+    check_readings,
 )
 from cdd_experiments.methods import OURS, VARIANTS
+from cdd_experiments.rates import rounded
 
 
 class Reading(Settings):
@@ -57,8 +59,7 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _readings_are_defined(self) -> Self:
-        if unknown := [name for name in self.readings if name not in self.data]:
-            raise ValueError(f"readings names {unknown[0]!r}; choose from {', '.join(self.data)}")
+        check_readings(self.readings, self.data)
         return self
 
 
@@ -103,8 +104,7 @@ def replicate(
             draws.key(index), x1, y1, x2, y2, permutations=permutations
         )
         statistic, pvalue = float(result.statistic), float(result.pvalue)
-    # Seven digits are all that float32 holds, and they keep the committed rows small.
-    return {"run": index, "statistic": float(f"{statistic:.7g}"), "pvalue": float(f"{pvalue:.7g}")}
+    return {"run": index, "statistic": rounded(statistic), "pvalue": rounded(pvalue)}
 
 
 def _library_test(method: str, reading: Reading) -> Callable[..., Any]:

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from cdd_experiments.datasets.power_models import MODELS
-from cdd_experiments.experiment import Claim, Section, Stored, target
+from cdd_experiments.experiment import Claim, Section, Stored, target, verdict
 from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.presentation import markdown_table
-from cdd_experiments.rates import rejection_rates
+from cdd_experiments.rates import holds_level, rejection_rates
 from cdd_experiments.table1.published import beside_paper
 
 _CLOSE = 0.05
@@ -67,7 +67,7 @@ def _agreement(name: str, fitted: bool, entries: pd.DataFrame) -> list[Claim]:
             f"The printed table, under reading {name}",
             f"Mean absolute difference {entries['gap'].mean():.3f} over {len(entries)} entries; "
             f"{different['gap'].mean():.3f} off the diagonal",
-            "not reproduced" if not close else "partly" if fitted else "reproduced",
+            verdict(close and not fitted, close),
             f"We call {_CLOSE} close. {reason}",
         )
     ]
@@ -90,7 +90,7 @@ def _lead_over_kl(name: str, entries: pd.DataFrame) -> list[Claim]:
         Claim(
             f"More powerful than conditional KL at p = 30, under reading {name}",
             f"Mean power between different models: {listed('rate')}",
-            "reproduced" if clear else "partly" if ahead.any() else "not reproduced",
+            verdict(clear, ahead.any()),
             f"The paper has {listed('paper')}; we ask for half its lead.",
         )
     ]
@@ -119,12 +119,12 @@ def _level(level: float, rates: pd.DataFrame) -> list[Claim]:
     null = rates[rates["first"] == rates["second"]]
     means = null.groupby("method", sort=False)["rate"].mean()
     runs = null["runs"].sum() / len(means)
-    held = means <= level + 3 * (level * (1 - level) / runs) ** 0.5
+    held = holds_level(means, level, runs)
     return [
         Claim(
             f"Samples of one model are rejected at about the level, {level:g}",
             ", ".join(f"{TITLES[method]} {rate:.3f}" for method, rate in means.items()),
-            "reproduced" if held.all() else "partly" if held.any() else "not reproduced",
+            verdict(held.all(), held.any()),
             f"Over {runs:,.0f} runs for each method; we allow three standard errors.",
         )
     ]

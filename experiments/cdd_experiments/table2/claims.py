@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Verdict
+from cdd_experiments.experiment import Claim, verdict
 from cdd_experiments.methods import DETECTOR, VARIANTS
 from cdd_experiments.table2.config import ERROR_BASED, STREAMS, USUAL, Config, title
 from cdd_experiments.table2.published import PAPER
@@ -48,11 +48,11 @@ def _leads(config: Config, variants: pd.DataFrame, rivals: pd.DataFrame, measure
         ours = {name: best(own[own["setting"] == name]) for name in config.readings}
         holds[stream] = [value >= theirs > -float("inf") for value, _ in ours.values()]
         texts.append(f"{STREAMS[stream]}: {'; '.join(t for _, t in ours.values())}; {rival}")
-    verdict: Verdict = "partly" if any(map(any, holds.values())) else "not reproduced"
+    in_part = any(map(any, holds.values()))
     return Claim(
         f"The divergence has the {'highest recall' if sign > 0 else 'shortest delay'}",
         ". ".join(texts),
-        "reproduced" if all(each[0] for each in holds.values()) else verdict,
+        verdict(all(each[0] for each in holds.values()), in_part),
         "The best variant in each reading, then the best untuned rival. **Reproduced** means on "
         f"every stream in the reading `{config.readings[0]}`; **partly**, anywhere."
         + (" Only methods with a recall of 0.5 or more compete." if sign < 0 else ""),
@@ -67,7 +67,7 @@ def _entries(table: pd.DataFrame) -> Claim:
     return Claim(
         "The printed entries",
         ", ".join(f"{name} near in {each.sum()} of {len(each)}" for name, each in near.items()),
-        "reproduced" if share >= 0.9 else "partly" if share >= 0.5 else "not reproduced",
+        verdict(share >= 0.9, share >= 0.5),
         f"Near is within {_NEAR['recall']} for precision and recall, {_NEAR['accuracy']} points of "
         f"accuracy and a factor of {_DELAY_FACTOR} in delay. We ask for 90% of entries, or 50% for "
         "partly. The paper gives no window, level, classifier, retraining rule or tolerance.",

@@ -5,7 +5,15 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from cdd_experiments.datasets import streams
-from cdd_experiments.experiment import Count, Positive, Rows, Settings, Several, one_of
+from cdd_experiments.experiment import (
+    Count,
+    Positive,
+    Rows,
+    Settings,
+    Several,
+    check_readings,
+    one_of,
+)
 from cdd_experiments.methods import DETECTOR, TITLES, VARIANTS
 
 ERROR_BASED = {"ddm": "DDM", "eddm": "EDDM", "hddm_a": "HDDM-A", "hddm_w": "HDDM-W"}
@@ -68,10 +76,7 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _readings_are_defined(self) -> Self:
-        if unknown := [name for name in self.readings if name not in self.reading]:
-            raise ValueError(
-                f"readings names {unknown[0]!r}; choose from {', '.join(self.reading)}"
-            )
+        check_readings(self.readings, self.reading)
         return self
 
     def settings(self, method: str) -> list[str]:

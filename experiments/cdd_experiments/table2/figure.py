@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from cdd_experiments import drift_scores
 from cdd_experiments.experiment import Stored
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.presentation import COLOURS, PAGE
 from cdd_experiments.table2 import measures
 from cdd_experiments.table2.config import STREAMS, Config, title
 
@@ -21,7 +21,7 @@ def plot(stored: Stored) -> dict[str, Figure]:
         if method not in ("never", "oracle")
         for setting in config.settings(method)
     ]
-    figure = Figure(figsize=(9.5, 1.3 + 0.3 * len(lanes)))
+    figure = Figure(figsize=(PAGE, 1.1 + 0.24 * len(lanes)))
     panels = figure.subplots(1, len(config.streams), sharey=True, squeeze=False)[0]
     for axes, stream in zip(panels, config.streams, strict=True):
         _draw(axes, config, events[events["stream"] == stream], lanes)
