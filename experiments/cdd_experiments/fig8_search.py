@@ -91,8 +91,8 @@ def report(stored: Stored) -> Section:
     )
     text = (
         f"Smaller networks ({config.training.hidden} hidden units, {config.training.epochs} "
-        "epochs), scored on images held out from the training set, with one seed. Fig. 8 should "
-        "take the adversarial setting with the least mean W2, whatever its error."
+        "epochs), scored on images held out from the training set, with one seed. Fig. 8 takes "
+        "the adversarial setting with the least mean W2, whatever its error."
     )
     return Section([], f"{text}\n\n{table}")
 

@@ -191,6 +191,6 @@ def test_the_manuals_new_experiment_runs(configure, monkeypatch, tmp_path):
 
 def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
     copy = shutil.copytree(RESULTS, tmp_path / "results")
-    committed = [RunFolder(copy / name) for name in PUBLISHED if (copy / name).exists()]
+    committed = [RunFolder(copy / name) for name in PUBLISHED]
     write_report(copy / "README.md", committed)
     assert (copy / "README.md").read_bytes() == (RESULTS / "README.md").read_bytes()

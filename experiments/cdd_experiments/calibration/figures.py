@@ -20,21 +20,24 @@ def plot(stored: Stored) -> dict[str, Figure]:
 
 def _level(nulls: pd.DataFrame, level: float) -> Figure:
     shape = nulls["method"].nunique(), nulls["setting"].nunique()
-    figure = Figure(figsize=(PAGE, 1.1 + 1.5 * shape[0]))
+    figure = Figure(figsize=(PAGE, 1.1 + 1.3 * shape[0]))
     panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
     groups = nulls.groupby(["method", "setting"], sort=False)
     for axes, ((method, setting), cells) in zip(panels.flat, groups, strict=True):
         grid = cells.pivot_table("rate", "inputs", "law", sort=False)
         image = axes.imshow(grid, vmin=0, vmax=1, aspect="auto")
         for (row, column), rate in np.ndenumerate(grid):
-            style = {"color": "black" if rate > 0.55 else "white", "fontsize": 7}
+            style = {"color": "black" if rate > 0.55 else "white", "fontsize": 6}
             weight = "bold" if rate > TARGET_LEVEL else "normal"
             axes.text(
                 column, row, f"{100 * rate:.0f}", style, ha="center", va="center", weight=weight
             )
-        axes.set_title(f"{NAMES[method]}, {cells['runs'].min():.0f} runs\n{setting}", fontsize=8)
+        axes.set(title=setting, ylabel=f"{NAMES[method]}\n{cells['runs'].min():.0f} runs")
         axes.set_xticks(range(grid.shape[1]), grid.columns, rotation=45, ha="right")
         axes.set_yticks(range(grid.shape[0]), grid.index)
+        axes.label_outer()
+    for axes in panels[1:].flat:
+        axes.set_title("")
     label = f"False alarms at level {level:g} (numbers are percentages)"
     figure.colorbar(image, ax=panels, label=label, aspect=40)
     figure.supxlabel("p(y|x), the same in both samples")
