@@ -12,6 +12,6 @@ regulariser:
   eq24_width: 10  # paper
   prior_loss_weight: 1  # our choice: as it comes
   prior_loss_draws: 4  # our choice: from the prior, for each code
-  discriminator_rate: 1e-3  # our choice: untuned; see fig8_search
-  encoder_rate: 1e-3  # our choice: untuned; see fig8_search
-  adversarial_momentum: 0.5  # our choice: untuned; see fig8_search
+  discriminator_rate: 3e-4  # our choice: the best in fig8_search
+  encoder_rate: 1e-3  # our choice: the best in fig8_search
+  adversarial_momentum: 0.5  # our choice: the best in fig8_search

@@ -32,7 +32,10 @@ def _level(nulls: pd.DataFrame, level: float) -> Figure:
             axes.text(
                 column, row, f"{100 * rate:.0f}", style, ha="center", va="center", weight=weight
             )
-        axes.set(title=setting, ylabel=f"{NAMES[method]}\n{cells['runs'].min():.0f} runs")
+        axes.set(
+            title=setting.replace(", ", "\n"),
+            ylabel=f"{NAMES[method]}\n{cells['runs'].min():.0f} runs",
+        )
         axes.set_xticks(range(grid.shape[1]), grid.columns, rotation=45, ha="right")
         axes.set_yticks(range(grid.shape[0]), grid.index)
         axes.label_outer()
