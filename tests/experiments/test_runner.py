@@ -4,6 +4,7 @@ import shutil
 import types
 from pathlib import Path
 
+import matplotlib
 import pandas as pd
 import pytest
 import yaml
@@ -11,6 +12,7 @@ from filelock import FileLock
 
 from cdd_experiments import table1
 from cdd_experiments.experiment import UsageError
+from cdd_experiments.presentation import STYLE
 from cdd_experiments.registry import EXPERIMENTS, PUBLISHED
 from cdd_experiments.runner.commands import execute
 from cdd_experiments.runner.config import parse_job
@@ -194,3 +196,17 @@ def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
     committed = [RunFolder(copy / name) for name in PUBLISHED]
     write_report(copy / "README.md", committed)
     assert (copy / "README.md").read_bytes() == (RESULTS / "README.md").read_bytes()
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_no_committed_figure_has_markup_for_a_tick_label(name):
+    folder = RunFolder(RESULTS / name)
+    with matplotlib.rc_context(STYLE):
+        figures = folder.job().module.plot(folder.load()).values()
+        labels = [
+            label.get_text()
+            for figure in figures
+            for axes in figure.axes
+            for label in axes.get_xticklabels(which="both") + axes.get_yticklabels(which="both")
+        ]
+    assert [label for label in labels if "$" in label] == []

@@ -38,7 +38,8 @@ def _intervals(axes: Axes, stored: Stored) -> None:
     axes.set(xscale="log", yscale="log", xlabel="false_alarm_interval", ylabel="Rows per alarm")
     axes.set_title("Stationary streams; a triangle\nis a lower bound, after no alarm")
     axes.set_xticks(asked, [f"{rows:,}" for rows in asked])
-    axes.tick_params("x", which="minor", bottom=False, labelbottom=False)
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.minorticks_off()
 
 
 def _delays(axes: Axes, stored: Stored) -> None:
