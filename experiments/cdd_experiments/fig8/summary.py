@@ -72,7 +72,8 @@ def _targets(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
             "no farther from the prior than the adversarial autoencoder",
             f"{_slashed(ours['own'])} against {_slashed(rival['own'])}",
             (ours["own"] <= rival["own"]).all(),
-            "Our loss was designed on validation images; `fig8_search` tunes the rival on them.",
+            "Our loss was designed on validation images. `fig8_search` tunes the rival on them, "
+            "but with smaller networks, so this may not be its best.",
         )
     if "plain" in config.methods:
         excess = rows.loc[OURS, "error"] / rows.loc["plain", "error"].iloc[0] - 1
@@ -102,7 +103,8 @@ def _protocol(config: Config, rows: pd.DataFrame) -> str:
         f"A classifier with {rows.loc[(REFERENCE, 'none'), 'accuracy']:.1%} held-out accuracy "
         f"sees {config.samples:,} images decoded from prior draws. Confidence is its mean top "
         "probability, and coverage the exponential of its top classes' entropy, at most 10. Times "
-        "are medians during training; the benchmark compares them in one process."
+        "are medians during training, and vary with the machine's other work; only the benchmark "
+        "compares them fairly."
     )
 
 
