@@ -1,0 +1,100 @@
+name: benchmark
+profile: paper
+seed: 0
+dtype: float32
+experiment:
+  rows: 500
+  permutations: 500
+  dimensions:
+  - 3
+  - 30
+  scaling_dimension: 30
+  scaling_rows:
+  - 500
+  - 5000
+  - 50000
+  - 500000
+  scaling_permutations:
+  - 1000
+  - 10000
+  - 100000
+  repeats: 25
+  scaling_repeats: 5
+  peers:
+  - rcit
+  - kci
+  variants:
+  - vn_correntropy
+  - logdet_correntropy
+  - vn_covariance
+  - logdet_covariance
+  pywhy:
+    python: .venv-pywhy/bin/python
+    permutations: 3
+  null_runs:
+    vn_correntropy: 200
+    conditional_test: 200
+    rcit: 200
+    kci: 30
+  accuracy_draws: 3
+  scaling_variants:
+  - vn_correntropy
+  - vn_covariance
+  scaling_columns:
+  - 3
+  - 10
+  - 30
+  - 100
+  - 300
+  conditional_rows:
+  - 2000
+  - 10000
+  - 50000
+  direct_rows:
+  - 500
+  - 1000
+  - 2000
+  tasks:
+  - 100
+  - 1000
+  task_dimension: 10
+  task_rows:
+  - 5
+  - 2000
+  windows:
+  - window: 100
+    stride: 10
+    permutations: 999
+    false_alarm_interval: 200.0
+  - window: 100
+    stride: 10
+    permutations: 499
+    false_alarm_interval: 5000.0
+  stream_dimension: 16
+  stream_rows: 2000
+  streams: 3
+  selections:
+  - - orl
+    - 200
+  wide_selections:
+  - k: 20
+    p: 20000
+    rows: 1000
+  autoencoder:
+    training:
+      data: mnist
+      hidden: 1000
+      batch: 256
+      epochs: 20
+      learning_rate: 0.001
+      annealed_share: 0.5
+    regulariser:
+      eq24_weight: 1.0
+      eq24_width: 10.0
+      prior_loss_weight: 1.0
+      prior_loss_draws: 4
+      discriminator_rate: 0.0003
+      encoder_rate: 0.001
+      adversarial_momentum: 0.5
+    pixels: 784
+    steps: 60
