@@ -12,6 +12,7 @@ from cdd_jax._numerics import einsum, fold_rows
 from cdd_jax._options import Scalar, checked_number
 
 _VALUES_PER_CHUNK = 2**16
+_WIDE_TABLE = 4096
 
 
 def correntropy_matrix(z: Table, width: Scalar) -> Array:
@@ -146,7 +147,8 @@ def _block_mean(features: Features, weights: Array, index: Array) -> Array:
 
 
 def _chunk_rows(columns: int) -> int:
-    return max(_VALUES_PER_CHUNK // columns, 64)
+    # Longer chunks multiply faster, but in a very wide table they would be most of the memory.
+    return max(_VALUES_PER_CHUNK // columns, 64 if columns <= _WIDE_TABLE else 8)
 
 
 @jax.custom_jvp

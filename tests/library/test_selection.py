@@ -89,6 +89,7 @@ def test_the_matrix_of_many_columns_is_never_formed():
     program = jax.jit(lambda x, y: cdd_jax.select_features(x, y, 20)).lower(x, y)
     assert "1000x20000x" in program.as_text()
     assert "20000x20000" not in program.as_text()
+    assert program.compile().memory_analysis().temp_size_in_bytes < 1e9
 
 
 @each_variant

@@ -46,6 +46,7 @@ def _scaling(rows: pd.DataFrame) -> Figure:
             label = NAMES[method] if len(own) else None
             axes.loglog(own[size], own["seconds"], marker=marker, color=colour, label=label)
         axes.set(xlabel=_AXES[size])
+        axes.tick_params("x", labelsize=7)
         for axis in axes.xaxis, axes.yaxis:
             axis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
     panels[0].set(ylabel="Seconds per test (* extrapolated)")

@@ -62,7 +62,9 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
     text = (
         "Scaling. Memory is the peak of the whole process, data included, or of its accelerator "
         "if that is more. A slope is that of log time against log size, between the two largest "
-        f"sizes, where fixed costs flatter it least.\n\n{table}"
+        "sizes, where fixed costs flatter it least. Each size has a process of its own, and the "
+        "slowest are timed once, so a busy host can move a slope by more than we allow; sizes "
+        f"that appear twice, here or above, show how much times vary.\n\n{table}"
     )
     return Section(_memory_claims(points) + _linear_claims(slopes) + _paper_claims(slopes), text)
 
