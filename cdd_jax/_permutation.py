@@ -32,7 +32,8 @@ from cdd_jax._pvalues import combined_pvalue, pvalue
 from cdd_jax._splits import MAX_ROWS, split_masks, split_matrices, unpacked
 from cdd_jax._widths import Widths, checked_widths
 
-_MASK_ENTRIES_PER_BATCH = 2**27
+# Every batch computes the features anew, so up to a million rows one holds the usual 500 splits.
+_MASK_ENTRIES_PER_BATCH = 2**29
 _MATRIX_ENTRIES_PER_BATCH = 2**22
 _MATRIX_ENTRIES_IN_CACHE = 2**18
 _PAIRS_PER_VECTOR = 16
