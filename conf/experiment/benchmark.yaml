@@ -15,11 +15,11 @@ accuracy_draws: 3  # our choice
 scaling_dimension: 30  # our choice
 scaling_variants: [vn_correntropy, vn_covariance]  # our choice
 scaling_rows: [500, 5000, 50000, 500000]  # our choice: in each sample
-conditional_rows: [2000, 10000, 50000]  # our choice: for conditional_test
+conditional_rows: [500, 5000, 25000, 100000]  # our choice: for conditional_test
 direct_rows: [500, 1000, 2000]  # our choice: for Eq. 9 as written
 scaling_columns: [3, 10, 30, 100, 300]  # our choice
 scaling_permutations: [1000, 10000, 100000]  # our choice
-scaling_repeats: 5  # our choice
+scaling_repeats: 3  # our choice
 
 tasks: [100, 1000]  # our choice: for pairwise_divergence
 task_dimension: 10  # our choice

@@ -8,9 +8,19 @@ import pytest
 import reference
 from cdd_experiments import benchmark
 from cdd_experiments.baselines import pywhy
-from cdd_experiments.benchmark import accuracy, floor, subjects
+from cdd_experiments.benchmark import accuracy, floor, scaling, subjects
 from cdd_experiments.experiment import Cell, Stored
 from cdd_experiments.methods import VARIANTS
+
+
+def points(config):
+    """The cells, with each scaling curve unfolded into its sizes."""
+    for cell in benchmark.cells(config):
+        if cell["study"] == "scaling":
+            sizes = config.scalings()[cell["varied"], cell["method"]]
+            yield from (cell | {cell["varied"]: size} for size in sizes)
+        else:
+            yield cell
 
 
 def invented_times(cell, power):
@@ -42,12 +52,27 @@ def test_verdicts_follow_the_rows(configure, power, verdicts):
     shared |= {"compilations": 2, "operations": 1e9, "rate": 2e9}
     rows = [
         {**cell, **shared, "method": method, "seconds": seconds}
-        for cell in benchmark.cells(config)
+        for cell in points(config)
         for method, seconds in invented_times(cell, power).items()
     ]
     claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
     assert len(claims) == 25
     assert {claim.verdict for claim in claims} == verdicts
+
+
+def test_the_sizes_of_a_curve_take_turns(configure, monkeypatch):
+    config = configure("experiment=benchmark", "experiment.direct_rows=[30,10]")[0].experiment
+    order = []
+
+    def workload(method, point, samples):
+        return lambda: order.append(len(samples[0])) or len(samples[0]), 2
+
+    monkeypatch.setattr(scaling, "workload", workload)
+    monkeypatch.setattr(scaling, "seconds", lambda call: call())
+    labels = {"varied": "rows", "method": "eq9_broadcast", "rows": 500, "p": 3}
+    rows = pd.DataFrame(scaling.measure(config, Cell(labels, 0)))
+    assert order == [10, 30] * (1 + config.scaling_repeats)
+    assert rows.groupby("rows")["seconds"].median().to_dict() == {10: 20, 30: 60}
 
 
 def test_a_nan_fails_the_accuracy_check(configure):

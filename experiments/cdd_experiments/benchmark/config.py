@@ -1,5 +1,6 @@
 """The settings of the benchmark, and its cells."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -64,6 +65,17 @@ class Config(Settings):
     wide_selections: tuple[Wide, ...] = ()
     autoencoder: Steps | None = None
 
+    def scalings(self) -> dict[tuple[str, str], list[int]]:
+        """Returns the rising sizes of each curve, by what is varied and the method."""
+        curves: dict[tuple[str, str], Sequence[int]] = {
+            **{("rows", method): self.scaling_rows for method in self.scaling_variants},
+            ("rows", OURS): self.conditional_rows,
+            ("rows", "eq9_broadcast"): self.direct_rows,
+            **{("p", method): self.scaling_columns for method in self.scaling_variants},
+            ("permutations", "vn_correntropy"): self.scaling_permutations,
+        }
+        return {curve: sorted(sizes) for curve, sizes in curves.items() if sizes}
+
 
 def cells(config: Config) -> list[Labels]:
     usual = {
@@ -71,13 +83,6 @@ def cells(config: Config) -> list[Labels]:
         "rows": config.rows,
         "permutations": config.permutations,
     }
-    scalings = [
-        *(("rows", method, config.scaling_rows) for method in config.scaling_variants),
-        ("rows", OURS, config.conditional_rows),
-        ("rows", "eq9_by_column", config.direct_rows),
-        *(("p", method, config.scaling_columns) for method in config.scaling_variants),
-        ("permutations", "vn_correntropy", config.scaling_permutations),
-    ]
     tasks = {"p": config.task_dimension, "rows": max(config.task_rows), "permutations": 0}
     stream = {"p": config.stream_dimension, "rows": config.stream_rows}
     selection = {"study": "selection", "p": 0, "rows": 0, "permutations": 0}
@@ -89,9 +94,8 @@ def cells(config: Config) -> list[Labels]:
             if config.accuracy_draws
         ),
         *(
-            {"study": "scaling", **usual, "varied": varied, "method": method, varied: size}
-            for varied, method, sizes in scalings
-            for size in sizes
+            {"study": "scaling", **usual, "varied": varied, "method": method}
+            for varied, method in config.scalings()
         ),
         *({"study": "tasks", **tasks, "tasks": count} for count in config.tasks),
         *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),

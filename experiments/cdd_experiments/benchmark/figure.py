@@ -11,7 +11,7 @@ from cdd_experiments.methods import OURS, VARIANTS
 from cdd_experiments.presentation import COLOURS, PAGE, duration
 
 _AXES = {"rows": "Rows in both samples", "p": "Columns of x", "permutations": "Permutations"}
-_MARKERS = {DEFAULT: "o", "vn_covariance": "s", OURS: "^", "eq9_by_column": "D"}
+_MARKERS = {DEFAULT: "o", "vn_covariance": "s", OURS: "^", "eq9_broadcast": "D"}
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 

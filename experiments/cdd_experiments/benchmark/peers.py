@@ -14,9 +14,9 @@ from cdd_experiments.benchmark.subjects import (
     Samples,
     draw,
     pvalue_function,
-    timed,
+    workload,
 )
-from cdd_experiments.benchmark.timing import TOGETHER, Row
+from cdd_experiments.benchmark.timing import TOGETHER, Row, timings
 from cdd_experiments.datasets import power_models, shifts
 from cdd_experiments.experiment import Cell, Claim, Section, target
 from cdd_experiments.methods import OURS, VARIANTS
@@ -40,11 +40,10 @@ def measure(config: Config, cell: Cell) -> list[Row]:
         OURS,
         *causal_learn.available(config.peers),
     ]
-    rows = [
-        row
-        for method in [*tests, *JITTED, "eq9_numpy"]
-        for row in timed(method, cell, samples, config.repeats)
-    ]
+    rows = []
+    for method in [*tests, *JITTED, "eq9_numpy"]:
+        call, calls = workload(method, cell, samples)
+        rows += timings(method, call, config.repeats, calls)
     rows += [floor.measure(samples, cell["permutations"]), *_pywhy(config, cell, samples)]
     return rows + [
         {"method": method, "inputs": inputs, "pvalue": _null_pvalue(method, inputs, cell, run)}

@@ -1,11 +1,13 @@
 """The benchmark of time and memory against rows, columns and permutations."""
 
+import functools
+
 import numpy as np
 import pandas as pd
 
 from cdd_experiments.benchmark.config import Config
-from cdd_experiments.benchmark.subjects import DEFAULT, NAMES, draw, timed
-from cdd_experiments.benchmark.timing import Row
+from cdd_experiments.benchmark.subjects import DEFAULT, NAMES, draw, workload
+from cdd_experiments.benchmark.timing import Row, peak_bytes, repeat_rows, seconds
 from cdd_experiments.experiment import Cell, Claim, Section, target
 from cdd_experiments.methods import OURS
 from cdd_experiments.presentation import duration, markdown_table
@@ -19,7 +21,7 @@ _ORDERS = {
         ("rows", "vn_covariance"): 1,
         ("p", "vn_covariance"): 3,
     },
-    "With correntropy as written, time is O(n² d² + d³)": {("rows", "eq9_by_column"): 2},
+    "With correntropy as written, time is O(n² d² + d³)": {("rows", "eq9_broadcast"): 2},
     "Correntropy can be reduced to the order of covariances": {
         ("rows", DEFAULT): 1,
         ("p", DEFAULT): 3,
@@ -29,7 +31,18 @@ _SIZES = {"rows": "rows", "p": "columns", "permutations": "permutations"}
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
-    return timed(cell["method"], cell, draw(cell.without("method")), config.scaling_repeats)
+    """The sizes take turns, so that a slow spell of the machine does not bend the curve."""
+    varied, method = cell["varied"], cell["method"]
+    calls, summaries = [], []
+    for size in config.scalings()[varied, method]:
+        point = Cell({**cell.without("method").labels, varied: size}, cell.seed)
+        call, count = workload(method, point, draw(point))
+        first = seconds(call)
+        calls.append(call)
+        shared = {varied: size, "peak_bytes": peak_bytes()}
+        summaries.append(functools.partial(repeat_rows, shared, first, calls=count))
+    rounds = np.array([[seconds(call) for call in calls] for _ in range(config.scaling_repeats)])
+    return [row for rows, later in zip(summaries, rounds.T, strict=True) for row in rows(later)]
 
 
 def medians(rows: pd.DataFrame) -> pd.DataFrame:
@@ -60,11 +73,13 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         if len(top := own.nlargest(2, size)) == 2
     }
     text = (
-        "Scaling. Memory is the peak of the whole process, data included, or of its accelerator "
-        "if that is more. A slope is that of log time against log size, between the two largest "
-        "sizes, where fixed costs flatter it least. Each size has a process of its own, and the "
-        "slowest are timed once, so a busy host can move a slope by more than we allow; sizes "
-        f"that appear twice, here or above, show how much times vary.\n\n{table}"
+        "Scaling. The sizes of one curve share a process and take turns; a time is the median of "
+        f"{config.scaling_repeats} turns. Memory is the peak of that process after a size's first "
+        "call, with the data and the smaller sizes' programs, or of its accelerator if that is "
+        "more. A slope is that of log time against log size, between the two largest sizes, where "
+        f"fixed costs flatter it least. The basis of `{OURS}` grows with the rows until, at 41,000 "
+        "in all for p = 30, it reaches its limit; only from there on should its time be linear."
+        f"\n\n{table}"
     )
     return Section(_memory_claims(points) + _linear_claims(slopes) + _paper_claims(slopes), text)
 

@@ -9,7 +9,6 @@ import numpy as np
 
 import cdd_jax
 from cdd_experiments.baselines import causal_learn, direct_correntropy
-from cdd_experiments.benchmark.timing import Row, timings
 from cdd_experiments.datasets import power_models
 from cdd_experiments.datasets.scaling import same_scale
 from cdd_experiments.experiment import Cell
@@ -52,13 +51,14 @@ def pvalue_function(method: str, cell: Cell, replicate: int = 0) -> Callable[...
     return lambda *samples: test(key, *samples, permutations=cell["permutations"], **options).pvalue
 
 
-def timed(method: str, cell: Cell, samples: Samples, repeats: int) -> list[Row]:
+def workload(method: str, cell: Cell, samples: Samples) -> tuple[Callable[[], Any], int]:
+    """Returns a call to time, and how many such calls make one test."""
     if not method.startswith("eq9"):
-        return timings(method, functools.partial(pvalue_function(method, cell), *samples), repeats)
+        return functools.partial(pvalue_function(method, cell), *samples), 1
     (z, _), width = joints_and_width(samples)
     if method in JITTED:
         call = functools.partial(jax.jit(JITTED[method]), jax.device_put(z), width)
     else:
         call = functools.partial(direct_correntropy.in_numpy, z, width)
-    # One matrix is timed; a test needs two for each split, and the divergences come free.
-    return timings(method, call, repeats, calls=2 * (cell["permutations"] + 1))
+    # A test needs two matrices for each split, and the divergences come free.
+    return call, 2 * (cell["permutations"] + 1)

@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,16 +29,18 @@ def timings(method: str, call: Callable[[], Any], repeats: int, calls: int = 1) 
     first, later = seconds(call), [seconds(call)]
     while len(later) < repeats and sum(later) < _ENOUGH_SECONDS:
         later.append(seconds(call))
-    shared = {
-        "method": method,
-        "compile_seconds": max(first - float(np.median(later)), 0),
-        "peak_bytes": max(_host_peak(), _device_peak()),
-    }
+    return repeat_rows({"method": method, "peak_bytes": peak_bytes()}, first, later, calls)
+
+
+def repeat_rows(shared: Row, first: float, later: Sequence[float], calls: int) -> list[Row]:
+    shared = {**shared, "compile_seconds": max(first - float(np.median(later)), 0)}
     return [{**shared, "repeat": i, "seconds": calls * value} for i, value in enumerate(later)]
 
 
-def _device_peak() -> int:
-    return (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use", 0)
+def peak_bytes() -> int:
+    """Returns the most memory that this process, or its accelerator, has held so far."""
+    on_device = (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use", 0)
+    return max(_host_peak(), on_device)
 
 
 def _host_peak() -> int:
