@@ -12,6 +12,8 @@ regulariser:
   eq24_width: 10  # paper
   prior_loss_weight: 1  # our choice: as it comes
   prior_loss_draws: 4  # our choice: from the prior, for each code
-  discriminator_rate: 3e-4  # our choice: the best in fig8_search
-  encoder_rate: 1e-3  # our choice: the best in fig8_search
-  adversarial_momentum: 0.5  # our choice: the best in fig8_search
+  adversary:
+    discriminator_rate: 1e-3  # our choice: the best in fig8_search
+    momentum: 0.5  # our choice: the best in fig8_search
+    weight: 3  # our choice: the best in fig8_search
+    encoder_rate: null  # our choice: the best in fig8_search

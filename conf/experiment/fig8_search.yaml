@@ -4,9 +4,15 @@ defaults:
   - _self_
 
 training:
-  hidden: 256  # our choice: a seventh of the work
-  epochs: 10  # our choice
+  epochs: 8  # our choice; the width stays, as settings found on narrow networks do not carry over
 priors: [gaussian, laplace]  # paper
-weights: [0.03, 0.1, 0.3, 1, 3, 10]  # our choice: multiples of prior_loss
-# The discriminator's rate, the encoder's, and Adam's b1. At lower encoder rates the codes spread out.
-adversaries: [[1e-3, 5e-4, 0.5], [1e-3, 1e-3, 0.5], [1e-3, 1e-3, 0.9], [3e-4, 1e-3, 0.5], [1e-3, 3e-3, 0.5], [3e-3, 3e-3, 0.5]]  # our choice
+weights: [0.3, 1, 3]  # our choice: multiples of prior_loss
+adversaries:
+  - {discriminator_rate: 1e-3, momentum: 0.5, encoder_rate: 2e-4}  # our choice
+  - {discriminator_rate: 1e-3, momentum: 0.9, encoder_rate: 5e-4}  # our choice
+  - {discriminator_rate: 1e-3, momentum: 0.5, weight: 1}  # our choice
+  - {discriminator_rate: 1e-3, momentum: 0.5, weight: 3}  # our choice
+  - {discriminator_rate: 1e-3, momentum: 0.5, weight: 10}  # our choice
+  - {discriminator_rate: 1e-3, momentum: 0, weight: 3}  # our choice
+  - {discriminator_rate: 3e-4, momentum: 0.5, weight: 3}  # our choice
+  - {discriminator_rate: 3e-3, momentum: 0.5, weight: 3}  # our choice

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from cdd_experiments.autoencoder import scores
-from cdd_experiments.autoencoder.settings import TITLES, Momentum, Regulariser, Training
+from cdd_experiments.autoencoder.settings import TITLES, Adversary, Regulariser, Training
 from cdd_experiments.datasets import images, priors
 from cdd_experiments.datasets.priors import Prior
 from cdd_experiments.experiment import (
@@ -26,7 +26,7 @@ from cdd_experiments.experiment import (
 from cdd_experiments.presentation import markdown_table
 
 TITLE = "The search for Fig. 8's settings"
-_ADVERSARY = "discriminator_rate", "encoder_rate", "adversarial_momentum"
+_TOLERATED_EXCESS = 0.1
 
 
 class Config(Settings):
@@ -34,15 +34,15 @@ class Config(Settings):
     training: Training
     regulariser: Regulariser
     weights: Several[Positive]
-    adversaries: Several[tuple[Positive, Positive, Momentum]]
+    adversaries: Several[Adversary]
 
 
 def cells(config: Config) -> list[Labels]:
     candidates = [
         *({"method": "prior_loss", "prior_loss_weight": weight} for weight in config.weights),
         *(
-            {"method": "adversarial", **dict(zip(_ADVERSARY, values, strict=True))}
-            for values in config.adversaries
+            {"method": "adversarial", **adversary.model_dump(exclude_none=True)}
+            for adversary in config.adversaries
         ),
     ]
     tried = [{**candidate, "prior": prior} for candidate in candidates for prior in config.priors]
@@ -53,7 +53,10 @@ def run(config: Config, cell: Cell) -> Output:
     from cdd_experiments.autoencoder import networks, steps, training
 
     seen, held_out = images.load(config.training.data, validation=True)
-    regulariser = config.regulariser.model_copy(update=cell.without("method", "prior").labels)
+    changes = cell.without("method", "prior").labels
+    if cell["method"] == "adversarial":
+        changes = {"adversary": Adversary(**changes)}
+    regulariser = config.regulariser.model_copy(update=changes)
     trainer = steps.Trainer(cell["method"], config.training, regulariser)
     state, _ = training.train(trainer, seen.pixels, dataclasses.replace(cell, checkpoints=None))
     codes = np.asarray(state.model.encode(held_out.pixels))
@@ -90,9 +93,10 @@ def report(stored: Stored) -> Section:
         ),
     )
     text = (
-        f"Smaller networks ({config.training.hidden} hidden units, {config.training.epochs} "
-        "epochs), scored on images held out from the training set, with one seed. Fig. 8 takes "
-        "the adversarial setting with the least mean W2, whatever its error."
+        f"Networks of {config.training.hidden:,} hidden units, trained for "
+        f"{config.training.epochs} epochs with one seed, and scored on images held out from the "
+        "training set. Fig. 8 takes the adversarial setting with the least mean W2 among those "
+        f"within {_TOLERATED_EXCESS:.0%} of the plain error: {_best(tried)}."
     )
     return Section([], f"{text}\n\n{table}")
 
@@ -102,10 +106,22 @@ def _tried(stored: Stored) -> pd.DataFrame:
     return rows.assign(excess=rows["error"] / rows["error"][plain].item() - 1)[~plain]
 
 
+def _best(tried: pd.DataFrame) -> str:
+    rivals = tried[tried["method"] == "adversarial"]
+    means = rivals.groupby(rivals.apply(_setting, axis=1))[["excess", "distance"]].mean()
+    distances = means.loc[means["excess"] <= _TOLERATED_EXCESS, "distance"]
+    return f'"{distances.idxmin()}"' if len(distances) else "there is none"
+
+
 def _setting(row: pd.Series) -> str:
     if row["method"] == "prior_loss":
         return f"{TITLES['prior_loss']}, times {row['prior_loss_weight']:g}"
+    scheme = (
+        f"own update at {row['encoder_rate']:g}"
+        if pd.isna(row.get("weight"))
+        else f"weight {row['weight']:g}"
+    )
     return (
-        f"{TITLES['adversarial']}, discriminator at {row['discriminator_rate']:g}, "
-        f"encoder at {row['encoder_rate']:g}, momentum {row['adversarial_momentum']:g}"
+        f"{TITLES['adversarial']}, {scheme}, discriminator at {row['discriminator_rate']:g}, "
+        f"momentum {row['momentum']:g}"
     )

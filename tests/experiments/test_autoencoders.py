@@ -11,8 +11,9 @@ import pytest
 from flax import nnx
 from scipy import stats
 
-from cdd_experiments import fig8
+from cdd_experiments import fig8, fig8_search
 from cdd_experiments.autoencoder import checkpoints, networks, scores, steps, training
+from cdd_experiments.autoencoder.settings import Adversary
 from cdd_experiments.datasets import images, priors
 from cdd_experiments.datasets.files import data_folder
 from cdd_experiments.experiment import Cell, Stored, UsageError
@@ -25,6 +26,11 @@ TINY = [
     "experiment.training.hidden=4",
     "experiment.training.epochs=3",
 ]
+OWN_UPDATE = Adversary(discriminator_rate=1e-3, momentum=0.5, encoder_rate=1e-3)
+
+
+def changed(trainer, **settings):
+    return dataclasses.replace(trainer, regulariser=trainer.regulariser.model_copy(update=settings))
 
 
 @pytest.fixture
@@ -48,17 +54,46 @@ def test_the_networks_have_the_known_sizes():
 
 
 def test_the_adversarial_updates_pull_opposite_ways_and_spare_the_decoder(trainer, key):
-    state, pixels = trainer.start(key, 64), images.load("digits")[0].pixels[:64]
+    state = changed(trainer, adversary=OWN_UPDATE).start(key, 64)
+    pixels = images.load("digits")[0].pixels[:64]
     prior, codes = np.full((64, 2), 3.0, np.float32), state.model.encode(pixels)
     blind = jax.tree.map(np.zeros_like, state.discriminator)
     assert steps.discriminator_loss(blind, codes, prior) == pytest.approx(2 * math.log(2))
     assert steps.fooling_loss(blind, codes) == pytest.approx(math.log(2))
 
-    after, fooling = jax.jit(trainer.adversarial_updates)(state, pixels, prior, 1.0)
+    update = jax.jit(steps.judge_then_fool, static_argnums=0)
+    after, fooling = update(OWN_UPDATE, state, pixels, prior, 1.0)
     before, now = (steps.discriminator_loss(s.discriminator, codes, prior) for s in (state, after))
     assert now < before
     assert steps.fooling_loss(after.discriminator, after.model.encode(pixels)) < fooling
     np.testing.assert_array_equal(after.model.decode(prior), state.model.decode(prior))
+
+
+def test_a_weighted_adversarial_loss_pulls_opposite_ways_too(trainer, key):
+    heavy = Adversary(discriminator_rate=1e-3, momentum=0.5, weight=1e4)
+    trainer, pixels = changed(trainer, adversary=heavy), images.load("digits")[0].pixels[:64]
+    state, prior = trainer.start(key, 64), np.full((64, 2), 3.0, np.float32)
+    after, (_, penalty) = trainer.step(trainer.start(key, 64), key, pixels, prior, 0.1)
+    codes, moved = (s.model.encode(pixels) for s in (state, after))
+    before, now = (steps.discriminator_loss(s.discriminator, codes, prior) for s in (state, after))
+    assert now < before
+    before, now = (steps.fooling_loss(state.discriminator, each) for each in (codes, moved))
+    assert now < before
+    np.testing.assert_allclose(penalty, 1e4 * before, rtol=1e-5)
+
+
+def test_an_adversary_has_one_scheme(configure):
+    both = [f"experiment.regulariser.adversary.{name}=1" for name in ("weight", "encoder_rate")]
+    with pytest.raises(UsageError, match="give weight or encoder_rate"):
+        configure(*TINY, *both)
+
+
+def test_the_search_prefers_the_nearest_adversary_that_still_reconstructs(configure):
+    config = configure("experiment=fig8_search")[0].experiment
+    rows = pd.DataFrame(fig8_search.cells(config)).assign(error=30.0, distance=0.3)
+    rows.loc[rows["weight"] == 10, ["error", "distance"]] = 34, 0.1
+    rows.loc[rows["weight"] == 1, ["error", "distance"]] = 32, 0.2
+    assert 'error: "Adversarial, weight 1,' in fig8_search.report(Stored(config, rows, {})).text
 
 
 @pytest.mark.parametrize("prior", priors.TITLES)
@@ -121,10 +156,8 @@ def test_an_update_that_diverges_last_is_caught_too(trainer):
 
 @pytest.mark.parametrize("method", ["prior_loss", "logdet_correntropy"])
 def test_a_step_descends_its_penalty(trainer, key, method):
-    weights = {"prior_loss_weight": 1e3, "eq24_weight": 1e3}
-    trainer = steps.Trainer(
-        method, trainer.training, trainer.regulariser.model_copy(update=weights)
-    )
+    trainer = changed(trainer, prior_loss_weight=1e3, eq24_weight=1e3)
+    trainer = dataclasses.replace(trainer, method=method)
     pixels, prior = images.load("digits")[0].pixels[:64], jax.random.normal(key, (64, 2))
     state, before = trainer.step(trainer.start(key, 64), key, pixels, prior, 0.1)
     _, after = trainer.step(state, key, pixels, prior, 0.1)
@@ -158,6 +191,7 @@ def test_a_format_1_checkpoint_samples_and_resumes(stored_model, trainer):
     image = fig8.load(stored_model).decode([[1.0, -1.0]])
     assert float(image.sum()) == pytest.approx(29.2594, rel=1e-4)
     cell = Cell({"prior": "ring"}, 0, checkpoints=stored_model)
+    trainer = changed(trainer, adversary=OWN_UPDATE)
     state, history = training.train(trainer, images.load("digits")[0].pixels, cell)
     assert (len(history), state.moments["encoder"].count) == (3, 63)
 

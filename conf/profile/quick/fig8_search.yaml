@@ -6,4 +6,4 @@ training:
   learning_rate: 1e-2  # our choice
 priors: [gaussian]  # our choice
 weights: [1]  # our choice
-adversaries: [[1e-3, 1e-3, 0.5]]  # our choice
+adversaries: [{discriminator_rate: 1e-3, momentum: 0.5, weight: 3}]  # our choice

@@ -17,7 +17,7 @@ from cdd_experiments.autoencoder.networks import (
     Perceptron,
     reconstruction_error,
 )
-from cdd_experiments.autoencoder.settings import EQ24, Method, Regulariser, Training
+from cdd_experiments.autoencoder.settings import EQ24, Adversary, Method, Regulariser, Training
 from cdd_experiments.methods import VARIANTS
 
 
@@ -47,7 +47,9 @@ class Trainer:
         if self.method != "adversarial":
             return State(model, None, {"model": adam.init(model)})
         discriminator = Perceptron(CODE, hidden, 1, rngs)
-        parts = {"model": model, "discriminator": discriminator, "encoder": model.encoder}
+        parts = {"model": model, "discriminator": discriminator}
+        if self.regulariser.adversary.encoder_rate:
+            parts["encoder"] = model.encoder
         return State(model, discriminator, {name: adam.init(part) for name, part in parts.items()})
 
     @functools.partial(jax.jit, static_argnums=0, donate_argnums=1)
@@ -58,39 +60,49 @@ class Trainer:
 
         Every learning rate is multiplied by `pace`.
         """
+        adversary = self.regulariser.adversary
 
-        def loss(model: Autoencoder) -> tuple[Array, Array]:
+        def loss(model: Autoencoder) -> tuple[Array, tuple[Array, Array]]:
             codes = model.encode(images)
             error = reconstruction_error(images, model.decode(codes))
-            terms = jnp.stack([error, penalty(self.method, self.regulariser, key, codes, prior)])
-            return terms.sum(), terms
+            extra = penalty(self.method, self.regulariser, key, codes, prior)
+            if state.discriminator and adversary.weight:
+                extra = adversary.weight * fooling_loss(state.discriminator, codes)
+            return error + extra, (jnp.stack([error, extra]), codes)
 
-        gradient, terms = jax.grad(loss, has_aux=True)(state.model)
+        gradient, (terms, codes) = jax.grad(loss, has_aux=True)(state.model)
         rate = pace * self.training.learning_rate
         model, moments = _adam(state.model, gradient, state.moments["model"], rate)
-        state = State(model, state.discriminator, state.moments | {"model": moments})
-        if self.method == "adversarial":
-            state, fooling = self.adversarial_updates(state, images, prior, pace)
-            terms = terms.at[1].set(fooling)
-        return state, terms
+        after = State(model, state.discriminator, state.moments | {"model": moments})
+        if state.discriminator and adversary.weight:
+            return _judge(adversary, after, codes, prior, pace), terms
+        if state.discriminator:
+            after, fooling = judge_then_fool(adversary, after, images, prior, pace)
+            return after, terms.at[1].set(fooling)
+        return after, terms
 
-    def adversarial_updates(
-        self, state: State, images: Array, prior: Array, pace: float
-    ) -> tuple[State, Array]:
-        """Trains the discriminator, then the encoder to fool it (Makhzani et al., 2015)."""
-        adam = functools.partial(_adam, momentum=self.regulariser.adversarial_momentum)
-        codes, pull_back = jax.vjp(lambda encoder: encoder(images), state.model.encoder)
-        gradient = jax.grad(discriminator_loss)(state.discriminator, codes, prior)
-        rate = pace * self.regulariser.discriminator_rate
-        discriminator, judging = adam(
-            state.discriminator, gradient, state.moments["discriminator"], rate
-        )
-        fooling, slopes = jax.value_and_grad(fooling_loss, argnums=1)(discriminator, codes)
-        model, rate = nnx.clone(state.model), pace * self.regulariser.encoder_rate
-        (gradient,) = pull_back(slopes)
-        model.encoder, encoding = adam(model.encoder, gradient, state.moments["encoder"], rate)
-        moments = state.moments | {"discriminator": judging, "encoder": encoding}
-        return State(model, discriminator, moments), fooling
+
+def judge_then_fool(
+    adversary: Adversary, state: State, images: Array, prior: Array, pace: float
+) -> tuple[State, Array]:
+    """Trains the discriminator, then the encoder to fool it."""
+    assert adversary.encoder_rate
+    codes, pull_back = jax.vjp(lambda encoder: encoder(images), state.model.encoder)
+    model, discriminator, moments = _judge(adversary, state, codes, prior, pace)
+    fooling, slopes = jax.value_and_grad(fooling_loss, argnums=1)(discriminator, codes)
+    (gradient,) = pull_back(slopes)
+    model, rate = nnx.clone(model), pace * adversary.encoder_rate
+    model.encoder, own = _adam(
+        model.encoder, gradient, moments["encoder"], rate, adversary.momentum
+    )
+    return State(model, discriminator, moments | {"encoder": own}), fooling
+
+
+def _judge(adversary: Adversary, state: State, codes: Array, prior: Array, pace: float) -> State:
+    gradient = jax.grad(discriminator_loss)(state.discriminator, codes, prior)
+    rate, moments = pace * adversary.discriminator_rate, state.moments["discriminator"]
+    discriminator, moments = _adam(state.discriminator, gradient, moments, rate, adversary.momentum)
+    return State(state.model, discriminator, state.moments | {"discriminator": moments})
 
 
 def penalty(method: Method, settings: Regulariser, key: Array, codes: Array, prior: Array) -> Array:

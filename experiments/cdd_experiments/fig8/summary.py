@@ -73,7 +73,7 @@ def _targets(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
             f"{_slashed(ours['own'])} against {_slashed(rival['own'])}",
             (ours["own"] <= rival["own"]).all(),
             "Our loss was designed on validation images. `fig8_search` tunes the rival on them, "
-            "but with smaller networks; check in its training curves whether it has converged.",
+            "at the same width but for fewer epochs.",
         )
     if "plain" in config.methods:
         excess = rows.loc[OURS, "error"] / rows.loc["plain", "error"].iloc[0] - 1
