@@ -16,3 +16,7 @@ adversaries:
   - {discriminator_rate: 1e-3, momentum: 0, weight: 3}  # our choice
   - {discriminator_rate: 3e-4, momentum: 0.5, weight: 3}  # our choice
   - {discriminator_rate: 3e-3, momentum: 0.5, weight: 3}  # our choice
+  # The changes that helped above, together and taken further.
+  - {discriminator_rate: 3e-3, momentum: 0, weight: 10}  # our choice
+  - {discriminator_rate: 3e-3, momentum: 0, weight: 20}  # our choice
+  - {discriminator_rate: 1e-2, momentum: 0, weight: 10}  # our choice
