@@ -19,7 +19,7 @@ experiment:
   - 10000
   - 100000
   repeats: 25
-  scaling_repeats: 5
+  scaling_repeats: 3
   peers:
   - rcit
   - kci
@@ -47,9 +47,10 @@ experiment:
   - 100
   - 300
   conditional_rows:
-  - 2000
-  - 10000
-  - 50000
+  - 500
+  - 5000
+  - 25000
+  - 100000
   direct_rows:
   - 500
   - 1000
@@ -93,8 +94,10 @@ experiment:
       eq24_width: 10.0
       prior_loss_weight: 1.0
       prior_loss_draws: 4
-      discriminator_rate: 0.0003
-      encoder_rate: 0.001
-      adversarial_momentum: 0.5
+      adversary:
+        discriminator_rate: 0.01
+        momentum: 0.0
+        weight: 10.0
+        encoder_rate: null
     pixels: 784
     steps: 60
