@@ -28,8 +28,10 @@ experiment:
     eq24_width: 10.0
     prior_loss_weight: 1.0
     prior_loss_draws: 4
-    discriminator_rate: 0.0003
-    encoder_rate: 0.001
-    adversarial_momentum: 0.5
+    adversary:
+      discriminator_rate: 0.01
+      momentum: 0.0
+      weight: 10.0
+      encoder_rate: null
   samples: 10000
   batches: 400
