@@ -9,12 +9,9 @@ priors: [gaussian, laplace]  # paper
 weights: [0.3, 1, 3]  # our choice: multiples of prior_loss
 adversaries:
   - {discriminator_rate: 1e-3, momentum: 0.5, encoder_rate: 2e-4}  # our choice
-  - {discriminator_rate: 1e-3, momentum: 0.9, encoder_rate: 5e-4}  # our choice
-  - {discriminator_rate: 1e-3, momentum: 0.5, weight: 1}  # our choice
   - {discriminator_rate: 1e-3, momentum: 0.5, weight: 3}  # our choice
   - {discriminator_rate: 1e-3, momentum: 0.5, weight: 10}  # our choice
   - {discriminator_rate: 1e-3, momentum: 0, weight: 3}  # our choice
-  - {discriminator_rate: 3e-4, momentum: 0.5, weight: 3}  # our choice
   - {discriminator_rate: 3e-3, momentum: 0.5, weight: 3}  # our choice
   # The changes that helped above, together and taken further.
   - {discriminator_rate: 3e-3, momentum: 0, weight: 10}  # our choice

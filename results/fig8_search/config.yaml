@@ -8,9 +8,9 @@ experiment:
   - laplace
   training:
     data: mnist
-    hidden: 256
+    hidden: 1000
     batch: 256
-    epochs: 10
+    epochs: 8
     learning_rate: 0.001
     annealed_share: 0.5
   regulariser:
@@ -18,32 +18,45 @@ experiment:
     eq24_width: 10.0
     prior_loss_weight: 1.0
     prior_loss_draws: 4
-    discriminator_rate: 0.001
-    encoder_rate: 0.001
-    adversarial_momentum: 0.5
+    adversary:
+      discriminator_rate: 0.01
+      momentum: 0.0
+      weight: 10.0
+      encoder_rate: null
   weights:
-  - 0.03
-  - 0.1
   - 0.3
   - 1.0
   - 3.0
-  - 10.0
   adversaries:
-  - - 0.001
-    - 0.0005
-    - 0.5
-  - - 0.001
-    - 0.001
-    - 0.5
-  - - 0.001
-    - 0.001
-    - 0.9
-  - - 0.0003
-    - 0.001
-    - 0.5
-  - - 0.001
-    - 0.003
-    - 0.5
-  - - 0.003
-    - 0.003
-    - 0.5
+  - discriminator_rate: 0.001
+    momentum: 0.5
+    weight: null
+    encoder_rate: 0.0002
+  - discriminator_rate: 0.001
+    momentum: 0.5
+    weight: 3.0
+    encoder_rate: null
+  - discriminator_rate: 0.001
+    momentum: 0.5
+    weight: 10.0
+    encoder_rate: null
+  - discriminator_rate: 0.001
+    momentum: 0.0
+    weight: 3.0
+    encoder_rate: null
+  - discriminator_rate: 0.003
+    momentum: 0.5
+    weight: 3.0
+    encoder_rate: null
+  - discriminator_rate: 0.003
+    momentum: 0.0
+    weight: 10.0
+    encoder_rate: null
+  - discriminator_rate: 0.003
+    momentum: 0.0
+    weight: 20.0
+    encoder_rate: null
+  - discriminator_rate: 0.01
+    momentum: 0.0
+    weight: 10.0
+    encoder_rate: null

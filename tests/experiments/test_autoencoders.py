@@ -92,8 +92,8 @@ def test_the_search_prefers_the_nearest_adversary_that_still_reconstructs(config
     config = configure("experiment=fig8_search")[0].experiment
     rows = pd.DataFrame(fig8_search.cells(config)).assign(error=30.0, distance=0.3)
     rows.loc[rows["weight"] == 10, ["error", "distance"]] = 34, 0.1
-    rows.loc[rows["weight"] == 1, ["error", "distance"]] = 32, 0.2
-    assert 'error: "Adversarial, weight 1,' in fig8_search.report(Stored(config, rows, {})).text
+    rows.loc[rows["weight"] == 20, ["error", "distance"]] = 32, 0.2
+    assert 'error: "Adversarial, weight 20,' in fig8_search.report(Stored(config, rows, {})).text
 
 
 @pytest.mark.parametrize("prior", priors.TITLES)

@@ -74,11 +74,13 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
     }
     text = (
         "Scaling. The sizes of one curve share a process and take turns; a time is the median of "
-        f"{config.scaling_repeats} turns. Memory is the peak of that process after a size's first "
-        "call, with the data and the smaller sizes' programs, or of its accelerator if that is "
-        "more. A slope is that of log time against log size, between the two largest sizes, where "
-        f"fixed costs flatter it least. The basis of `{OURS}` grows with the rows until, at 41,000 "
-        "in all for p = 30, it reaches its limit; only from there on should its time be linear."
+        f"{config.scaling_repeats} turns. The smallest size thus runs straight after the largest, "
+        "and can be slower than in the first table, which repeats one call. Memory is the peak of "
+        "that process after a size's first call, with the data and the smaller sizes' programs, or "
+        "of its accelerator if that is more. A slope is that of log time against log size, between "
+        f"the two largest sizes, where fixed costs flatter it least. The basis of `{OURS}` grows "
+        "with the rows until, at 41,000 in all for p = 30, it reaches its limit; only from there "
+        "on should its time be linear."
         f"\n\n{table}"
     )
     return Section(_memory_claims(points) + _linear_claims(slopes) + _paper_claims(slopes), text)
