@@ -3,6 +3,8 @@
 Subscripts: n a row, d a column, s a slice.
 """
 
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
@@ -69,7 +71,7 @@ def prior_loss(key: Array, codes: Table, prior_samples: Table) -> Array:
 
 @jax.jit
 def _loss(key: Array, codes: Array, prior: Array) -> Array:
-    columns, dtype = codes.shape[1], codes.dtype
+    columns = codes.shape[1]
     direction_key, offset_key, frame_key = jax.random.split(key, 3)
     # Drawn in float32, so that a key gives the same slices in either precision.
     directions = jax.random.normal(direction_key, (_DIRECTIONS, columns), jnp.float32)
@@ -84,16 +86,10 @@ def _loss(key: Array, codes: Array, prior: Array) -> Array:
         # Far values are drawn in, so that a heavy tail does not drown the rest.
         return (_REACH * jnp.arcsinh(slices / _REACH) + _REACH) / _PITCH + offsets
 
-    own, target = places(codes), places(prior)
-
-    def at_knot(knot: Array) -> Array:
-        ramps = [_ramp(side, knot) for side in (own, target)]
-        # Less the noise of both means, or small batches would be pushed to shrink.
-        noise = sum(ramp.var(axis=1, ddof=1) / ramp.shape[1] for ramp in ramps)
-        square = (ramps[0].mean(axis=1) - ramps[1].mean(axis=1)) ** 2 - noise
-        return jnp.mean(square / (_LEAST_SHARE + _tent(target, knot).mean(axis=1)))
-
-    total = lax.map(jax.checkpoint(at_knot), jnp.arange(_KNOTS, dtype=dtype)).sum()
+    own, target = (jax.vmap(_features)(places(rows)) for rows in (codes, prior))
+    # Less the noise of both means, or small batches would be pushed to shrink.
+    squares = (own.ramp - target.ramp) ** 2 - own.noise - target.noise
+    total = jnp.mean(squares / (_LEAST_SHARE + target.tent), axis=0).sum()
     return _WEIGHT * columns * _PITCH**2 * total
 
 
@@ -108,17 +104,32 @@ def _frame(key: Array, prior: Array) -> tuple[Array, Array]:
     return (low + high) / 2, jnp.where(span == 0, 1, span / _NORMAL_INTERDECILE)
 
 
-def _inward(distances: Array, knot: Array) -> Array:
-    """Clips distances from a knot to one pitch; past an outermost knot, to zero."""
-    return jnp.clip(distances, -jnp.minimum(knot, 1), jnp.minimum(_KNOTS - 1 - knot, 1))
+class _Features(NamedTuple):
+    """At each knot: the means of its tent and of its ramp, and the variance of the latter mean."""
+
+    tent: Array
+    ramp: Array
+    noise: Array
 
 
-def _tent(places: Array, knot: Array) -> Array:
-    """Returns weights that peak at the knot. Over all knots they add up to one."""
-    return 1 - jnp.abs(_inward(places - knot, knot))
+def _features(places: Array) -> _Features:
+    """Summarises one slice.
 
+    The tents peak at the knots and add up to one. A ramp is its tent's integral, so is ±1/2 except
+    for rows next to its knot. Each row therefore visits two knots, and is only counted by the rest.
+    """
+    lower = jnp.clip(jnp.floor(places).astype(jnp.int32), 0, _KNOTS - 2)
 
-def _ramp(places: Array, knot: Array) -> Array:
-    """Returns the integral of the tent."""
-    inward = _inward(places - knot, knot)
-    return inward * jnp.abs(inward) / 2 + (places - knot) * (1 - jnp.abs(inward))
+    def means_at(knots: Array, far: float) -> Array:
+        distances = places - knots
+        # Past an outermost knot, its tent stays flat.
+        inward = jnp.clip(distances, -jnp.minimum(knots, 1), jnp.minimum(_KNOTS - 1 - knots, 1))
+        tents = 1 - jnp.abs(inward)
+        ramps = inward * jnp.abs(inward) / 2 + distances * tents
+        terms = jnp.stack([tents, ramps - far, ramps**2 - far**2], axis=1)
+        return jax.ops.segment_sum(terms, knots, _KNOTS).T / len(places)
+
+    tent, near, near_square = means_at(lower, 0.5) + means_at(lower + 1, -0.5)
+    above = lax.cumsum(jnp.bincount(lower, length=_KNOTS), reverse=True)
+    ramp = above.astype(places.dtype) / len(places) - 0.5 + near
+    return _Features(tent, ramp, (0.25 + near_square - ramp**2) / (len(places) - 1))

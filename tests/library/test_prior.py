@@ -1,11 +1,15 @@
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 import pytest
 from scipy import stats
+from scipy.integrate import trapezoid
 
 import cdd_jax
+from cdd_jax._prior import _features
 
 # It runs for hundreds of steps, so here compiling fully pays.
 slope = jax.jit(
@@ -106,3 +110,18 @@ def test_bad_input_is_named_or_gives_nan(key):
         with pytest.raises(ValueError, match=f"codes has {value} at row 3, column 1"):
             cdd_jax.prior_loss(key, codes, prior)
         assert jnp.isnan(jax.jit(cdd_jax.prior_loss)(key, codes, prior))
+
+
+def test_the_binned_features_are_those_of_every_tent_integrated_at_every_row():
+    places = np.random.default_rng(0).uniform(-4, 28, 200).astype(np.float32)
+    tents = [partial(np.interp, xp=np.arange(24), fp=peak) for peak in np.eye(24)]
+    ramps = np.array(
+        [
+            trapezoid(tent(path := np.linspace(knot, places, 4001)), path, axis=0)
+            for knot, tent in enumerate(tents)
+        ]
+    )
+    found = _features(jnp.asarray(places))
+    np.testing.assert_allclose(found.tent, [tent(places).mean() for tent in tents], atol=1e-6)
+    np.testing.assert_allclose(found.ramp, ramps.mean(axis=1), atol=1e-5)
+    np.testing.assert_allclose(found.noise, ramps.var(axis=1, ddof=1) / 200, rtol=1e-4)
