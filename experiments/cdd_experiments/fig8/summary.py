@@ -73,7 +73,8 @@ def _targets(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
             f"{_slashed(ours['own'])} against {_slashed(rival['own'])}",
             (ours["own"] <= rival["own"]).all(),
             "Our loss was designed on validation images. `fig8_search` tunes the rival on them, "
-            "at the same width, for fewer epochs, and not for the ring. Each model has one seed.",
+            "at the same width, for fewer epochs, and not for the ring. Each model has one seed, "
+            "and a gap of 0.01 can reverse with another CPU's rounding.",
         )
     if "plain" in config.methods:
         excess = rows.loc[OURS, "error"] / rows.loc["plain", "error"].iloc[0] - 1
