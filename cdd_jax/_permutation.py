@@ -37,7 +37,8 @@ _MASK_ENTRIES_PER_BATCH = 2**29
 _MATRIX_ENTRIES_PER_BATCH = 2**22
 _MATRIX_ENTRIES_IN_CACHE = 2**18
 _PAIRS_PER_VECTOR = 16
-_MAX_BATCH = 1024
+# Not a power of two: batches near 512 or 1,024 splits take longer for each split on a CPU.
+_MAX_BATCH = 800
 
 
 @jax.tree_util.register_dataclass
