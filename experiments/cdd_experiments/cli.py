@@ -47,6 +47,8 @@ def _one_line_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        if str(error).startswith("Config group override must be"):
+            sys.exit("cdd: experiment and profile take a name; `cdd --help` lists them.")
         # submitit is optional, so its errors, such as a refusal by Slurm, are known by name.
         expected = UsageError, HydraException, OmegaConfBaseException, OSError
         if not isinstance(error, expected) and type(error).__name__ != "FailedJobError":

@@ -26,6 +26,7 @@ def finish(process):
     [
         ("experiment.runz=1", "no key experiment.runz; did you mean runs?"),
         ("experiment=table9", "there is no experiment 'table9'; choose from alarms"),
+        ("experiment=null", "experiment and profile take a name"),
         ("experiment.level=2", "experiment.level is 2"),
         ("seed=1,2", "add -m"),
     ],
