@@ -5,17 +5,17 @@ Alesiani and Principe, "Measuring the Discrepancy between Conditional Distributi
 Equation numbers throughout refer to that paper.
 """
 
-from cdd_jax._bregman import logdet_divergence, von_neumann_divergence
-from cdd_jax._conditional import ConditionalResult, conditional_test
-from cdd_jax._divergences import conditional_divergence, marginal_divergence
+from cdd_jax._conditional.probes import Changes
+from cdd_jax._conditional.two_sample import ConditionalResult, conditional_test
 from cdd_jax._drift.detector import DriftDetector
 from cdd_jax._drift.stream import DriftState
-from cdd_jax._matrices import correntropy_matrix, covariance_matrix, silverman_width
-from cdd_jax._permutation import PermutationResult, marginal_test, permutation_test
-from cdd_jax._prior import prior_loss
-from cdd_jax._probes import Changes
+from cdd_jax._losses.prior import prior_loss
+from cdd_jax._paper.bregman import logdet_divergence, von_neumann_divergence
+from cdd_jax._paper.divergences import conditional_divergence, marginal_divergence
+from cdd_jax._paper.matrices import correntropy_matrix, covariance_matrix, silverman_width
+from cdd_jax._paper.permutation import PermutationResult, marginal_test, permutation_test
 from cdd_jax._relatedness import pairwise_divergence
-from cdd_jax._selection import Selection, select_features
+from cdd_jax._selection.greedy import Selection, select_features
 
 __all__ = [
     "Changes",

@@ -9,14 +9,14 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cdd_jax._bregman import Regressions, directed, regressions
-from cdd_jax._cholesky import regularized
-from cdd_jax._divergences import rows_and_width
-from cdd_jax._inputs import Table, conditional_pool
-from cdd_jax._matrices import sample_matrix
-from cdd_jax._numerics import diagonal
-from cdd_jax._options import Divergence, Matrix, Options, Scalar, Target, checked_options
-from cdd_jax._quadrature import integration_rule
+from cdd_jax._arrays.cholesky import regularized
+from cdd_jax._arrays.numerics import diagonal
+from cdd_jax._inputs.options import Divergence, Matrix, Options, Scalar, Target, checked_options
+from cdd_jax._inputs.tables import Table, conditional_pool
+from cdd_jax._paper.bregman import Regressions, directed, regressions
+from cdd_jax._paper.divergences import rows_and_width
+from cdd_jax._paper.fast.quadrature import integration_rule
+from cdd_jax._paper.matrices import sample_matrix
 
 # Another length of padding costs as much to compile as this many rows cost to compute.
 _ROWS_WORTH_SAVING = 2**17

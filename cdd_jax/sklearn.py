@@ -11,9 +11,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from cdd_jax._labels import MAX_CLASSES
-from cdd_jax._options import Divergence, Matrix, Target, check_choice, check_count
-from cdd_jax._selection import select_features
+from cdd_jax._inputs.labels import MAX_CLASSES
+from cdd_jax._inputs.options import Divergence, Matrix, Target, check_choice, check_count
+from cdd_jax._selection.greedy import select_features
 
 __all__ = ["DivergenceSelector"]
 

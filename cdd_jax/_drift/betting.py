@@ -13,8 +13,8 @@ import numpy as np
 from jax import Array
 from jax.nn import logsumexp
 
+from cdd_jax._arrays.numerics import einsum
 from cdd_jax._drift.scores import TIE, row_scores
-from cdd_jax._numerics import einsum
 
 # A row's odds are exp(boldness * score), and each score is tried at 1, 2 and 4 times this.
 _BOLDNESS = 0.4

@@ -15,9 +15,16 @@ from cdd_jax._drift.reading import Layout, read_row, read_rows
 from cdd_jax._drift.saving import Progress, from_arrays, to_arrays
 from cdd_jax._drift.settings import Settings
 from cdd_jax._drift.stream import DriftState, advance_block, split_exactly
-from cdd_jax._inputs import Table
-from cdd_jax._labels import MAX_CLASSES
-from cdd_jax._options import Divergence, Matrix, Target, check_count, check_key, checked_options
+from cdd_jax._inputs.labels import MAX_CLASSES
+from cdd_jax._inputs.options import (
+    Divergence,
+    Matrix,
+    Target,
+    check_count,
+    check_key,
+    checked_options,
+)
+from cdd_jax._inputs.tables import Table
 
 _ROWS_PER_BLOCK = 64
 

@@ -7,11 +7,11 @@ from typing import Any, Self
 import jax
 import numpy as np
 
-from cdd_jax._conditional import MAX_INPUTS, MAX_OUTPUTS
+from cdd_jax._conditional.two_sample import MAX_INPUTS, MAX_OUTPUTS
 from cdd_jax._drift.stream import MAX_MAGNITUDE
-from cdd_jax._inputs import Table, check_finite, numeric_array
-from cdd_jax._labels import class_numbers
-from cdd_jax._options import Target
+from cdd_jax._inputs.labels import class_numbers
+from cdd_jax._inputs.options import Target
+from cdd_jax._inputs.tables import Table, check_finite, numeric_array
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,14 +12,14 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from cdd_jax._conditional import adjusted, strongest
-from cdd_jax._divergences import rows_and_width
+from cdd_jax._conditional.two_sample import adjusted, strongest
 from cdd_jax._drift.betting import log_evidence
 from cdd_jax._drift.settings import Settings
 from cdd_jax._drift.stopping import significant
-from cdd_jax._features import features_of
-from cdd_jax._permutation import split_divergences
-from cdd_jax._splits import split_masks
+from cdd_jax._paper.divergences import rows_and_width
+from cdd_jax._paper.fast.feature_maps import features_of
+from cdd_jax._paper.fast.splits import split_masks
+from cdd_jax._paper.permutation import split_divergences
 
 # Shares of the memory. Short windows go stale soonest, so they come round most often.
 _RECENT_SHARES = (0.1, 0.2, 0.1, 0.4)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jax import Array
 
-from cdd_jax._cholesky import whitener
-from cdd_jax._numerics import einsum
+from cdd_jax._arrays.cholesky import whitener
+from cdd_jax._arrays.numerics import einsum
 
 # Scores are of order 1. Smaller differences are rounding, which may depend on a row's position.
 TIE = 1e-3

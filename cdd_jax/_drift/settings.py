@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import Self, get_args
 
-from cdd_jax._options import (
+from cdd_jax._inputs.options import (
     Divergence,
     Matrix,
     Options,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cdd_jax._numerics import epsilon
-from cdd_jax._pvalues import TIE
+from cdd_jax._arrays.numerics import epsilon
+from cdd_jax._arrays.pvalues import TIE
 
 
 class _Search(NamedTuple):

@@ -1,0 +1,1 @@
+"""From the tables and options that users pass to checked arrays."""

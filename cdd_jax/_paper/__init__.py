@@ -1,0 +1,1 @@
+"""The paper's matrices, divergences and permutation test."""

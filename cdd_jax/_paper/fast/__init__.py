@@ -1,0 +1,1 @@
+"""What makes the paper's equations fast to evaluate. None of it changes their values."""

@@ -1,0 +1,1 @@
+"""Greedy feature selection (section 5.3)."""
