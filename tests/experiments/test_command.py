@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cdd_experiments.registry import EXPERIMENTS
+from cdd_experiments.runner.registry import EXPERIMENTS
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]

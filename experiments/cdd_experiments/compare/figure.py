@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from cdd_experiments.compare.findings import POOR_OVERLAP, Findings
 from cdd_experiments.compare.text import shortened
 from cdd_experiments.experiment import Stored
-from cdd_experiments.presentation import COLOURS
+from cdd_experiments.reporting.presentation import COLOURS
 
 _BINS = 8
 _FEWEST_IN_BIN = 3

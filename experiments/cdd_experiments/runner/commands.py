@@ -7,9 +7,9 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from cdd_experiments.experiment import UsageError
-from cdd_experiments.registry import PUBLISHED
 from cdd_experiments.runner import cells, folders, reports
 from cdd_experiments.runner.config import Actions, Job
+from cdd_experiments.runner.registry import PUBLISHED
 from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
 from cdd_experiments.experiment import Count, Experiment, Settings, UsageError
-from cdd_experiments.registry import EXPERIMENTS
+from cdd_experiments.runner.registry import EXPERIMENTS
 
 Checked = TypeVar("Checked", bound=Settings)
 # Hydra reads a name such as 2024 as a number.

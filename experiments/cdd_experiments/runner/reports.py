@@ -9,8 +9,8 @@ from pathlib import Path
 import matplotlib
 
 from cdd_experiments.experiment import Section, UsageError, Verdict
-from cdd_experiments.presentation import STYLE, markdown_table
-from cdd_experiments.registry import IN_THE_PAPER, PUBLISHED
+from cdd_experiments.reporting.presentation import STYLE, markdown_table
+from cdd_experiments.runner.registry import IN_THE_PAPER, PUBLISHED
 from cdd_experiments.runner.store import RunFolder, replacing, write_text
 
 QUICK = "Quick profile: small sizes and stand-in data. These are not the paper's results."

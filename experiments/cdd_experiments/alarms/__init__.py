@@ -1,9 +1,0 @@
-"""How often `DriftDetector` alarms on stationary streams, and which changes it finds."""
-
-from cdd_experiments.alarms.figure import plot
-from cdd_experiments.alarms.simulation import Config, cells, run
-from cdd_experiments.alarms.summary import report
-
-TITLE = "Drift alarms: false ones, and kinds of change"
-
-__all__ = ["TITLE", "Config", "cells", "plot", "report", "run"]

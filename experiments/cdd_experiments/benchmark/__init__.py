@@ -1,9 +1,0 @@
-"""Speed, memory and accuracy, beside Eq. 9 as written, other packages and the machine's limit."""
-
-from cdd_experiments.benchmark.config import Config, cells
-from cdd_experiments.benchmark.figure import plot
-from cdd_experiments.benchmark.studies import report, run
-
-TITLE = "Speed and memory"
-
-__all__ = ["TITLE", "Config", "cells", "plot", "report", "run"]

@@ -1,0 +1,112 @@
+"""One cell of Fig. 3: every method, tuned and tested on one split."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from scipy.spatial import distance
+
+import cdd_jax
+from cdd_experiments.baselines import ccmtl, mssl, mtrl
+from cdd_experiments.datasets import patients
+from cdd_experiments.experiment import Cell, Labels, Output, UsageError
+from cdd_experiments.methods import VARIANTS
+from cdd_experiments.paper.fig3.config import GRAPHS, OWN, RANDOM, Config
+from cdd_experiments.paper.fig3.design import Design, designs, folds, split
+
+# These have an intercept for each task by definition, whatever the reading.
+_ALWAYS_FREE = ["mtrl", "ridge", "mean"]
+
+
+def cells(config: Config) -> list[Labels]:
+    grid = itertools.product(config.readings, config.shares, range(config.splits))
+    return [{"reading": reading, "share": share, "split": index} for reading, share, index in grid]
+
+
+def run(config: Config, cell: Cell) -> Output:
+    reading = config.reading[cell["reading"]]
+    real = config.data.name == "parkinsons"
+    data = patients.load(reading.time) if real else patients.stand_in(Cell({}, cell.seed).rng())
+    draws = cell.without("reading", "share")
+    rows = split(draws.rng(), data.tasks, cell["share"])
+    _check_sizes(config, cell, *([len(y) for _, y in part] for part in rows))
+    outer, *inner = map(designs, [rows, *folds(rows.training, config.folds)])
+
+    results = []
+    for method in config.methods:
+        intercept = "free" if method in _ALWAYS_FREE else reading.intercept
+        candidates = reading.grids.candidates(method)
+        errors = np.zeros(len(candidates))
+        for fold in (design[intercept] for design in inner):
+            edges = _graph(config, method, fold, draws.rng(1))
+            fits = _fits(config, method, fold, edges, candidates, config.mssl_search_steps)
+            errors += [fold.squared_error(weights) for weights in fits]
+        best, whole = candidates[errors.argmin()], outer[intercept]
+        edges = _graph(config, method, whole, draws.rng(1))
+        (weights,) = _fits(config, method, whole, edges, [best], config.mssl_final_steps)
+        results.append(
+            {
+                "method": method,
+                "rmse": whole.squared_error(weights) ** 0.5,
+                "validation_rmse": (errors.min() / config.folds) ** 0.5,
+                **dict(zip(reading.grids.of(method), best, strict=True)),
+                **({} if edges is None else _gaps(edges, data.traits)),
+            }
+        )
+    return Output(results)
+
+
+def _check_sizes(config: Config, cell: Cell, training: list[int], test: list[int]) -> None:
+    needed = max(config.folds, 3)
+    if min(training) < needed or not any(test):
+        raise UsageError(
+            f"a share of {cell['share']} leaves {min(training)} training rows for one patient and "
+            f"{sum(test)} test rows in all; {config.folds} folds need {needed} and 1."
+        )
+
+
+def _graph(
+    config: Config, method: str, design: Design, rng: np.random.Generator
+) -> np.ndarray | None:
+    if method not in GRAPHS:
+        return None
+    if method == OWN:
+        distances = distance.squareform(distance.pdist(design.sums.ridge(1)))
+    elif method == RANDOM:
+        distances = distance.squareform(rng.random(math.comb(len(design.training), 2)))
+    else:
+        distances = np.asarray(cdd_jax.pairwise_divergence(design.varying(), **VARIANTS[method]))
+    return ccmtl.neighbour_graph(distances, config.neighbours)
+
+
+def _fits(
+    config: Config,
+    method: str,
+    design: Design,
+    edges: np.ndarray | None,
+    candidates: Sequence[tuple[float, ...]],
+    mssl_steps: int,
+) -> Iterable[np.ndarray]:
+    """Returns the weights for each candidate."""
+    # MSSL and MTRL penalise a mean loss. Against a sum, as here, one grid suits every share.
+    rows, tolerance = design.rows_per_task, config.tolerance
+    if edges is not None:
+        return ccmtl.path(design.sums, edges, [penalty for (penalty,) in candidates], tolerance)
+    if method == "mssl":
+        effort = tolerance, config.mssl_rounds, mssl_steps
+        return (mssl.fit(design.means, c / rows, s, *effort) for c, s in candidates)
+    if method == "mtrl":
+        return (mtrl.minimiser(design.means, r / rows, c / rows, tolerance) for r, c in candidates)
+    if method == "ridge":
+        return (design.sums.ridge(penalty) for (penalty,) in candidates)
+    return [np.zeros_like(design.sums.crosses)]
+
+
+def _gaps(edges: np.ndarray, traits: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """Returns how much neighbours differ in each trait, as a share of how much any two tasks do."""
+    gaps = {}
+    for name, values in traits.items():
+        differences = distance.pdist(values[:, None], "cityblock")
+        gaps[f"{name}_gap"] = distance.squareform(differences)[*edges.T].mean() / differences.mean()
+    return gaps

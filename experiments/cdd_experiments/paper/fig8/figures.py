@@ -1,0 +1,93 @@
+"""The codes, the samples and the training curves."""
+
+import math
+from collections.abc import Iterator
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from cdd_experiments.datasets import priors
+from cdd_experiments.experiment import Stored
+from cdd_experiments.paper.fig8.autoencoder.settings import TITLES
+from cdd_experiments.paper.fig8.running import GRID
+from cdd_experiments.reporting.presentation import COLOURS
+
+_DIGIT_COLOURS = matplotlib.style.library["petroff10"]["axes.prop_cycle"].by_key()["color"]
+_CONTOUR_SHARES = [0.99, 0.9, 0.5]
+_LINES = {"gaussian": "-", "laplace": "--", "ring": ":"}
+
+
+def plot(stored: Stored) -> dict[str, Figure]:
+    return {"codes": _codes(stored), "samples": _samples(stored), "training": _curves(stored)}
+
+
+def _panels(stored: Stored, figure: Figure) -> Iterator[tuple[Axes, str, priors.Prior]]:
+    """Yields a panel for each model: a row for each prior, and a column for each method."""
+    config = stored.config
+    figure.set_size_inches(2.3 * len(config.methods), 2.4 * len(config.priors))
+    grid = figure.subplots(len(config.priors), len(config.methods), squeeze=False)
+    for row, prior in zip(grid, config.priors, strict=True):
+        for axes, method in zip(row, config.methods, strict=True):
+            if prior in config.priors_of(method):
+                axes.set_title(f"{TITLES[method]}\n{priors.TITLES[prior]} prior")
+                yield axes, method, prior
+            else:
+                axes.set_axis_off()
+
+
+def _codes(stored: Stored) -> Figure:
+    figure, colours = Figure(), np.array(_DIGIT_COLOURS)[stored.arrays["labels"]]
+    for axes, method, prior in _panels(stored, figure):
+        codes = stored.arrays[f"{method} {prior} codes"]
+        axes.scatter(codes[:, 0], codes[:, 1], s=1.5, c=colours, lw=0, rasterized=True)
+        _contours(axes, prior)
+        reach = max(np.quantile(np.abs(codes), 0.995), 2.2 if prior == "ring" else 4.2)
+        axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    keys = [Line2D([], [], marker="o", ls="", color=colour) for colour in _DIGIT_COLOURS]
+    figure.legend(
+        keys,
+        map(str, range(10)),
+        title="Held-out digits. Contours hold 50, 90 and 99% of the prior; scales differ.",
+        loc="outside lower center",
+        ncols=10,
+        columnspacing=0.5,
+        handletextpad=0,
+    )
+    return figure
+
+
+def _contours(axes: Axes, prior: priors.Prior) -> None:
+    grid = np.meshgrid(*[np.linspace(-5, 5, 301)] * 2)
+    heights = priors.density(prior, priors.sample(prior, np.random.default_rng(0), 20_000))
+    levels = np.quantile(heights, 1 - np.array(_CONTOUR_SHARES))
+    density = priors.density(prior, np.stack(grid, axis=-1))
+    axes.contour(*grid, density, levels, colors="black", linewidths=0.4)
+
+
+def _samples(stored: Stored) -> Figure:
+    figure = Figure()
+    for axes, method, prior in _panels(stored, figure):
+        samples = stored.arrays[f"{method} {prior} samples"]
+        side = math.isqrt(samples.shape[1])
+        tiles = samples.reshape(GRID, GRID, side, side).swapaxes(1, 2)
+        axes.imshow(tiles.reshape(GRID * side, -1), cmap="gray_r", vmin=0, vmax=255)
+        axes.set(xticks=[], yticks=[], frame_on=False)
+    return figure
+
+
+def _curves(stored: Stored) -> Figure:
+    config, figure = stored.config, Figure(figsize=(6.5, 3.2))
+    axes = figure.subplots()
+    for method, colour in zip(TITLES, COLOURS, strict=False):
+        for prior in config.priors_of(method) * (method in config.methods):
+            errors = stored.arrays[f"{method} {prior} errors"]
+            label = TITLES[method] + f", {priors.TITLES[prior]}" * (method != "plain")
+            axes.plot(1 + np.arange(len(errors)), errors, _LINES[prior], color=colour, label=label)
+    axes.set(xlabel="Epoch", ylabel="Training reconstruction error")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    figure.legend(loc="outside right center", fontsize=7)
+    return figure

@@ -1,0 +1,114 @@
+"""The simulation behind each entry of Table 1."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Literal, Self
+
+import jax
+from pydantic import model_validator
+
+import cdd_jax
+from cdd_experiments.baselines import knn_kl
+from cdd_experiments.datasets import power_models
+from cdd_experiments.datasets.scaling import same_scale
+from cdd_experiments.experiment import (
+    Cell,
+    Columns,
+    Count,
+    Labels,
+    Level,
+    Output,
+    Positive,
+    Rows,
+    Settings,
+    Several,
+    check_readings,
+)
+from cdd_experiments.methods import OURS, VARIANTS
+from cdd_experiments.reporting.rates import rounded
+
+
+class Reading(Settings):
+    """One way to fill in what section 4.1 leaves open."""
+
+    fitted: bool
+    mean: float
+    spread: Positive
+    standardize: bool
+    width: Positive | None
+
+    def __str__(self) -> str:
+        scaling = "standardised" if self.standardize else "raw"
+        width = "Silverman's width" if self.width is None else f"width {self.width:g}"
+        return f"x ~ N({self.mean:g}, {self.spread:g}² I), {scaling}, {width}"
+
+
+class Config(Settings):
+    readings: Several[str]
+    data: dict[str, Reading]
+    dimensions: Several[Columns]
+    methods: Several[
+        Literal["conditional_kl", "vn_correntropy", "logdet_correntropy", "conditional_test"]
+    ]
+    rows: Rows
+    runs: Count
+    permutations: Count
+    level: Level
+
+    @model_validator(mode="after")
+    def _readings_are_defined(self) -> Self:
+        check_readings(self.readings, self.data)
+        return self
+
+
+def cells(config: Config) -> list[Labels]:
+    labels = "reading", "p", "first", "second", "method"
+    models = power_models.MODELS
+    grid = itertools.product(config.readings, config.dimensions, models, models, config.methods)
+    return [dict(zip(labels, values, strict=True)) for values in grid]
+
+
+def run(config: Config, cell: Cell) -> Output:
+    reading, draws = config.data[cell["reading"]], cell.without("method")
+    x64 = jax.config.values["jax_enable_x64"]
+
+    def test(index: int) -> dict[str, float]:
+        # The precision is a setting of each thread.
+        with jax.enable_x64(x64):
+            return replicate(
+                reading, draws, index, cell["method"], config.rows, config.permutations
+            )
+
+    # One test is too small to keep two cores busy.
+    with ThreadPoolExecutor(2) as pool:
+        return Output(list(pool.map(test, range(config.runs))))
+
+
+def replicate(
+    reading: Reading, draws: Cell, index: int, method: str, rows: int, permutations: int
+) -> dict[str, float]:
+    """Tests fresh samples of the models `draws["first"]` and `draws["second"]`."""
+    rng = draws.rng(index)
+    (x1, y1), (x2, y2) = (
+        power_models.sample(rng, draws[side], rows, draws["p"], reading.mean, reading.spread)
+        for side in ("first", "second")
+    )
+    if method == "conditional_kl":
+        if reading.standardize:
+            (x1, x2), (y1, y2) = same_scale([x1, x2]), same_scale([y1, y2])
+        statistic, pvalue = knn_kl.permutation_test(rng, x1, y1, x2, y2, permutations)
+    else:
+        result = _library_test(method, reading)(
+            draws.key(index), x1, y1, x2, y2, permutations=permutations
+        )
+        statistic, pvalue = float(result.statistic), float(result.pvalue)
+    return {"run": index, "statistic": rounded(statistic), "pvalue": rounded(pvalue)}
+
+
+def _library_test(method: str, reading: Reading) -> Callable[..., Any]:
+    if method == OURS:
+        return cdd_jax.conditional_test
+    options = {"width": reading.width, "standardize": reading.standardize, **VARIANTS[method]}
+    return functools.partial(cdd_jax.permutation_test, **options)

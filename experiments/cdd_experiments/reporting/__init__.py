@@ -1,0 +1,1 @@
+"""Rates, scores, tables and figure styles that several reports share."""

@@ -1,0 +1,1 @@
+"""Our own studies, which the paper does not have."""

@@ -1,0 +1,109 @@
+"""The settings of the benchmark, and its cells."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from cdd_experiments.datasets.classification import LOADERS
+from cdd_experiments.experiment import Columns, Count, Labels, Rows, Settings, Several, one_of
+from cdd_experiments.methods import OURS, VARIANTS
+from cdd_experiments.paper.fig8.autoencoder.settings import Regulariser, Training
+from cdd_experiments.paper.table2.config import Windows
+
+
+class Wide(Settings):
+    """Choosing k of p generated columns."""
+
+    k: Count
+    p: Count
+    rows: Rows
+
+
+class Steps(Settings):
+    """Training steps of Fig. 8's autoencoders."""
+
+    training: Training
+    regulariser: Regulariser
+    pixels: Count
+    steps: Count
+
+
+class Pywhy(Settings):
+    """The Python that has pywhy-stats, and how many permutations to time there."""
+
+    python: str
+    permutations: Count
+
+
+class Config(Settings):
+    rows: Rows
+    permutations: Count
+    dimensions: Several[Columns]
+    scaling_dimension: Columns
+    scaling_rows: Several[Rows]
+    scaling_permutations: Several[Count]
+    repeats: Count
+    scaling_repeats: Count
+    peers: list[Literal["rcit", "kci"]]
+    variants: Several[Annotated[str, one_of(VARIANTS)]] = Field(default=list(VARIANTS))
+    pywhy: Pywhy | None = None
+    null_runs: dict[Annotated[str, one_of([*VARIANTS, OURS, "rcit", "kci"])], Count] = Field({})
+    accuracy_draws: Annotated[int, Field(ge=0, strict=True)] = 0
+    scaling_variants: tuple[Literal["vn_correntropy", "vn_covariance"], ...] = ("vn_correntropy",)
+    scaling_columns: tuple[Columns, ...] = ()
+    conditional_rows: tuple[Rows, ...] = ()
+    direct_rows: tuple[Rows, ...] = ()
+    tasks: tuple[Count, ...] = ()
+    task_dimension: Columns = 10
+    task_rows: tuple[Rows, Rows] = (5, 2000)
+    windows: tuple[Windows, ...] = ()
+    stream_dimension: Columns = 16
+    stream_rows: Rows = 2000
+    streams: Count = 3
+    selections: tuple[tuple[Annotated[str, one_of(LOADERS)], Count], ...] = ()
+    wide_selections: tuple[Wide, ...] = ()
+    autoencoder: Steps | None = None
+
+    def scalings(self) -> dict[tuple[str, str], list[int]]:
+        """Returns the rising sizes of each curve, by what is varied and the method."""
+        curves: dict[tuple[str, str], Sequence[int]] = {
+            **{("rows", method): self.scaling_rows for method in self.scaling_variants},
+            ("rows", OURS): self.conditional_rows,
+            ("rows", "eq9_broadcast"): self.direct_rows,
+            **{("p", method): self.scaling_columns for method in self.scaling_variants},
+            ("permutations", "vn_correntropy"): self.scaling_permutations,
+        }
+        return {curve: sorted(sizes) for curve, sizes in curves.items() if sizes}
+
+
+def cells(config: Config) -> list[Labels]:
+    usual = {
+        "p": config.scaling_dimension,
+        "rows": config.rows,
+        "permutations": config.permutations,
+    }
+    tasks = {"p": config.task_dimension, "rows": max(config.task_rows), "permutations": 0}
+    stream = {"p": config.stream_dimension, "rows": config.stream_rows}
+    selection = {"study": "selection", "p": 0, "rows": 0, "permutations": 0}
+    return [
+        *({"study": "speed", **usual, "p": p} for p in config.dimensions),
+        *(
+            {"study": "accuracy", **usual, "p": p}
+            for p in config.dimensions
+            if config.accuracy_draws
+        ),
+        *(
+            {"study": "scaling", **usual, "varied": varied, "method": method}
+            for varied, method in config.scalings()
+        ),
+        *({"study": "tasks", **tasks, "tasks": count} for count in config.tasks),
+        *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
+        *({**selection, "data": data, "k": k} for data, k in config.selections),
+        *({**selection, "data": "wide", **wide.model_dump()} for wide in config.wide_selections),
+        *([_training(config.autoencoder)] if config.autoencoder else []),
+    ]
+
+
+def _training(steps: Steps) -> Labels:
+    return {"study": "training", "p": steps.pixels, "rows": steps.training.batch, "permutations": 0}

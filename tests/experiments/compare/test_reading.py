@@ -1,0 +1,261 @@
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from cdd_experiments import compare
+from cdd_experiments.compare.text import folded, override
+from cdd_experiments.experiment import UsageError
+
+DEFAULTS = yaml.safe_load((Path(__file__).parents[3] / "conf/experiment/compare.yaml").read_text())
+ROWS = 12
+AREA = [30.5 + 1.25 * (7 * i % ROWS) for i in range(ROWS)]
+PRICE = [1000.5 + 100 * (5 * i % ROWS) for i in range(ROWS)]
+FLATS = pd.DataFrame({"area": AREA, "town": ["Köln", "Bonn", "Ulm"] * 4, "price": PRICE})
+CSV = FLATS.to_csv(index=False, lineterminator="\n")
+X = np.column_stack([AREA, np.tile(np.eye(3), (4, 1))])
+
+
+@pytest.fixture(autouse=True)
+def _empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def read(a=CSV, b=CSV, **keys):
+    for name, table in ("a.csv", a), ("b.csv", b):
+        text = table.to_csv(index=False) if isinstance(table, pd.DataFrame) else table
+        Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    files = {"first": "a.csv", "second": "b.csv", "target": "price"}
+    return compare.read(compare.Config(**DEFAULTS | files | keys), quick=False, seed=0)
+
+
+def both(**columns):
+    return {"a": FLATS.assign(**columns), "b": FLATS.assign(**columns)}
+
+
+def with_cell(column, value):
+    table = FLATS.astype(object)
+    table.loc[3, column] = value
+    return table
+
+
+def prices(spell, separator=","):
+    return FLATS.assign(price=list(map(spell, PRICE))).to_csv(index=False, sep=separator)
+
+
+def notes(samples):
+    return [(note.kind, note.names, note.count) for note in samples.description.notes]
+
+
+SPELLINGS = {
+    "clean": CSV,
+    "tabs": CSV.replace(",", "\t"),
+    "decimal commas": CSV.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": FLATS.to_csv(index=False, decimal=","),
+    "byte-order mark and CRLF": "\ufeff" + CSV.replace("\n", "\r\n"),
+    "case and spaces": CSV.replace("area,town,price", "AREA ,Town,Price").replace(",", " , "),
+    "empty rows": "\n" + CSV.replace("\n", "\n,,\n\n"),
+    "empty columns": CSV.replace("\n", ",,\n"),
+    "title": 'Flats,,\nTarget,price,\n"two\nlines"\n\n' + CSV,
+    "column order": FLATS[["price", "town", "area"]],
+    "thousands": prices("{:,}".format),
+    "thousands with spaces": prices(lambda p: f"{p:,}".replace(",", "\u00a0"), ";"),
+    "exponents": prices("{:E}".format),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_each_spelling_gives_the_same_numbers(spelling):
+    samples = read(a=SPELLINGS[spelling])
+    np.testing.assert_array_equal(samples.x, np.vstack([X, X]))
+    assert samples.y[:, 0].tolist() == PRICE * 2
+    assert samples.owners.tolist() == [0, 1, 1, 1]
+    assert notes(samples) == ([("title", ["a.csv"], 3)] if spelling == "title" else [])
+
+
+@pytest.mark.parametrize("spelling", ["${:,}", "{} €", "{}%", "{} kg"])
+def test_a_unit_shared_by_every_cell_is_removed(spelling):
+    assert read(prices(spelling.format), prices(spelling.format)).y[:, 0].tolist() == PRICE * 2
+
+
+@pytest.mark.parametrize("spelling", ["({:,})", "{}-", "\u2212{}"])
+def test_negatives_as_accounts_write_them(spelling):
+    assert read(b=prices(spelling.format)).y[ROWS:, 0].tolist() == [-price for price in PRICE]
+
+
+@pytest.mark.parametrize("labels", [["Market 1", "Market 2"], ["May", "June"], ["1st", "2nd"]])
+def test_labels_near_to_dates_or_numbers_are_categories(labels):
+    assert read(**both(zone=labels * 6)).description.inputs[-1].categories == labels
+
+
+def test_parquet_matches_csv():
+    typed = FLATS.assign(town=FLATS["town"].astype("category"), wifi=[True, False] * 6, k=1.234)
+    typed.set_axis(list("abcdefghijkl")).to_parquet("b.parquet")
+    text = FLATS.assign(wifi=["TRUE", "FALSE"] * 6, k=1.234)
+    samples = read(text, second="b.parquet")
+    np.testing.assert_array_equal(samples.x, np.tile(np.column_stack([X, [0, 1] * 6]), (2, 1)))
+    # Only the CSV file leaves the mark in doubt.
+    assert notes(samples) == [("mark", ["1.234"], 0), ("constant", ["k"], 0)]
+
+
+@pytest.mark.parametrize(("decimal", "scale"), [("point", 1), ("comma", 1000)])
+def test_an_ambiguous_mark_must_be_named(decimal, scale):
+    text = "x;price\n" + "".join(f"{i % 3};{i + 1}.250\n" for i in range(ROWS))
+    with pytest.raises(UsageError, match=r"'1.250' in row 2 of 'a.csv'.*experiment.decimal=point"):
+        read(text, text)
+    assert read(text, text, decimal=decimal).y[:2, 0].tolist() == [1.25 * scale, 2.25 * scale]
+
+
+def test_another_column_of_the_file_settles_the_mark():
+    text = "x;price\n" + "".join(f"{i % 3},5;{i + 1}.250\n" for i in range(ROWS))
+    samples = read(text, text.replace(",", "."))
+    assert samples.y[::ROWS, 0].tolist() == [1250, 1.25]
+    assert [note.value for note in samples.description.notes] == ["1250", "1.25"]
+    assert read(text, text, decimal="point").y[0, 0] == 1.25
+
+
+def test_a_group_column_splits_one_table():
+    table = pd.concat([FLATS.assign(When="old"), FLATS.assign(When="new", price=AREA)])
+    samples = read(table.sort_index(kind="stable"), second=None, group="when")
+    assert [(s.name, s.rows) for s in samples.description.samples] == [("old", 12), ("new", 12)]
+    assert samples.y[:, 0].tolist() == PRICE + AREA
+    np.testing.assert_array_equal(samples.x, np.vstack([X, X]))
+
+
+def test_dropped_rows_are_counted():
+    samples = read(b=with_cell("area", "N/A"), missing="drop")
+    assert [(s.rows, s.dropped_rows) for s in samples.description.samples] == [(12, 0), (11, 1)]
+    assert samples.y[:, 0].tolist() == PRICE + PRICE[:3] + PRICE[4:]
+    assert notes(samples) == [("missing", ["area"], 0)]
+
+
+def test_unused_columns_are_not_judged():
+    table = with_cell("town", "").assign(id=range(ROWS))
+    for keys in {"columns": "Area"}, {"ignore": ["ID", "town"]}:
+        assert read(b=table, **keys).x.tolist() == [[area] for area in AREA * 2]
+
+
+def test_a_counter_is_used_if_asked_for_by_name():
+    assert read(**both(age=range(ROWS)), columns="age").x[:, 0].tolist() == [*range(ROWS)] * 2
+
+
+@pytest.mark.parametrize(
+    ("values", "keys", "classes"),
+    [
+        (["b", "a"], {}, ["b", "a"]),
+        ([1, 0], {}, ["1", "0"]),
+        ([3, 1, 2], {}, None),
+        ([3.0, 1.0, 2.0], {"categories": "price"}, ["3", "1", "2"]),
+        (["1", "2", "3+"], {"categories": "price"}, ["1", "2", "3+"]),
+    ],
+)
+def test_a_target_is_a_class_or_a_number(values, keys, classes):
+    samples = read(**both(price=values * (ROWS // len(values))), **keys)
+    assert samples.description.targets[0].categories == classes
+    assert samples.y[: len(values), 0].tolist() == ([*range(len(values))] if classes else values)
+
+
+def test_doubtful_categories_are_noted():
+    samples = read(with_cell("town", "NA"), with_cell("town", "ulm"))
+    assert [note[:2] for note in notes(samples)] == [
+        ("one sample", ["NA", "ulm"]),
+        ("spelling", ["Ulm", "ulm"]),
+        ("missing mark", ["NA"]),
+    ]
+
+
+GROUPED = {"second": None, "group": "town"}
+MISTAKES = [
+    ({"first": None}, "name your tables with experiment.first"),
+    ({"target": None}, "experiment.target=COLUMN"),
+    ({"group": "town"}, "not both"),
+    ({"second": "c.csv"}, "'c.csv' is not in"),
+    ({"target": "prise"}, "no column 'prise' .* in 'a.csv'; did you mean 'price'"),
+    ({"b": SPELLINGS["decimal commas"].replace("price", "z")}, "be 'area', 'town' and 'z'"),
+    ({"ignore": "zzz"}, "no column 'zzz' .experiment.ignore"),
+    ({"ignore": ["area", "town"]}, "no column is left"),
+    ({"target": ["price", "town"]}, r"mix numbers \('price'\) with classes \('town'\)"),
+    (GROUPED, r"'town' has 3 values \('Köln', 'Bonn' and 'Ulm'\)"),
+    ({"b": FLATS.drop(columns="town")}, r"'b.csv' has no column 'town'.*ignore=\[town\]"),
+    ({"b": FLATS.assign(Area=1)}, "'b.csv' has column 'area' more than once"),
+    ({"b": with_cell("area", "")}, "'area' are missing in 1 row, first in row 5 of 'b.csv'"),
+    ({"b": with_cell("area", "big")}, "'area' holds numbers .* 'big' in row 5 of 'b.csv'"),
+    ({"b": "Title\n\n" + CSV.replace("30.5", "inf")}, "'inf' in row 4 of 'b.csv'"),
+    ({"b": with_cell("area", "1e300")}, "'1e300' in row 5 of 'b.csv', which is too large"),
+    ({"b": with_cell("area", "3,5")}, "'area' mixes decimal marks: '30.5' .* '3,5' in row 5"),
+    ({"b": prices("{}%".format)}, "'price' holds numbers such as '1000.5%', but has '1000.5'"),
+    ({"b": FLATS.assign(town=FLATS["town"].str.upper())}, "'Bonn' in one sample and 'BONN'"),
+    ({"a": FLATS.assign(year=2023), "b": FLATS.assign(year=2024)}, "'year' has no value that"),
+    (both(ref=[f"A{i}" for i in range(ROWS)]), r"'ref' looks like an identifier.*ignore=\[ref\]"),
+    (both(n=[5 * i % ROWS for i in range(ROWS)]), "'n' looks like an identifier"),
+    (both(userId=[i**3 for i in range(ROWS)]), "'userId' looks like an identifier"),
+    ({"a": FLATS.to_csv(), "b": FLATS.to_csv()}, "'unnamed_1' looks like an identifier"),
+    (both(day=[20240131, 20240201] * 6), r"'day' looks like a date \(20240131\)"),
+    *(
+        (both(day=day), f"'day' holds dates or times, such as '{day}'")
+        for day in ["2024-01-31", "2024-01-31T10:00:00Z", "1/2/24", "31.01.2024", "Jan 5, 2024"]
+    ),
+    (both(note=""), "'note' has no values"),
+    (both(price=1), "'price' never varies"),
+    ({"b": FLATS[:9]}, "'b.csv' has 9 rows; each sample needs at least 10"),
+    ({"b": ""}, "'b.csv' is empty"),
+    ({"b": "area,town,price\n"}, "'b.csv' has a header but no rows"),
+    ({"b": CSV.encode("cp1252")}, "'b.csv' is not UTF-8"),
+    ({"b": CSV.encode("utf-16-le")}, "'b.csv' is not UTF-8"),
+    ({"b": CSV + "1,Ulm,2,5\n"}, "row 14 of 'b.csv' has more cells than the header"),
+    ({"b": CSV + "1,Ulm,2\n" * 100 + "1,Ulm,2,,,5\n"}, "row 114 of 'b.csv' has more cells"),
+    ({"b": CSV + '1,"Ulm,2\n'}, "row 14 of 'b.csv' opens a quotation mark"),
+    ({"b": CSV + "400,Total,9000\n"}, "row 14 of 'b.csv' looks like a row of totals"),
+]
+
+
+@pytest.mark.parametrize(("arguments", "message"), MISTAKES, ids=[m for _, m in MISTAKES])
+def test_a_mistake_is_named_in_one_line(arguments, message):
+    with pytest.raises(UsageError, match=message) as caught:
+        read(**arguments)
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("name", "message"), [("b.xlsx", "workbook"), ("b.parquet", "cannot be")])
+def test_a_file_of_another_kind_is_named(name, message):
+    Path(name).write_text(CSV)
+    with pytest.raises(UsageError, match=f"'{name}' .*{message}"):
+        read(second=name)
+
+
+def test_too_many_rows_are_refused_before_the_end_of_the_file(monkeypatch):
+    monkeypatch.setattr("cdd_experiments.compare.running.MAX_ROWS", 100)
+    monkeypatch.setattr("cdd_experiments.compare.files._CELLS_PER_CHUNK", 200)
+    with pytest.raises(UsageError, match=r"'b\.csv' has over 88 rows"):
+        read(b=CSV + "1,Ulm,2\n" * 500 + '"never reached')
+    pd.concat([FLATS] * 8).to_parquet("b.parquet")
+    with pytest.raises(UsageError, match=r"'b\.parquet' has over 88 rows"):
+        read(second="b.parquet")
+
+
+def test_too_many_columns_or_categories_are_refused():
+    header = ",".join(["price", *(f"x{i}" for i in range(513))])
+    with pytest.raises(UsageError, match="513 columns are in use"):
+        read(header, header)
+    table = pd.DataFrame({"price": np.arange(800) / 8, "u": [f"c{i % 257}" for i in range(800)]})
+    with pytest.raises(UsageError, match="'u' has 257 categories; the limit is 256"):
+        read(table, table)
+    table["u"] = table["v"] = table["w"] = [f"c{i % 200}" for i in range(800)]
+    with pytest.raises(UsageError, match="600 columns, 200 of them from 'u'; the limit is 512"):
+        read(table, table)
+
+
+def test_a_suggested_argument_can_be_pasted(configure):
+    names = ["id", "sold on", "Größe [m²]", 'it\'s, "so"', "2024", "null"]
+    (argument,) = shlex.split(override("ignore", names))
+    job, _ = configure("experiment=compare", argument)
+    assert list(map(folded, job.experiment.ignore)) == list(map(folded, names))
+
+
+def test_a_target_may_go_from_all_one_class_to_all_another():
+    samples = read(FLATS.assign(price="no"), FLATS.assign(price="yes"))
+    assert samples.description.targets[0].categories == ["no", "yes"]
+    assert ("one sample", ["no", "yes"]) in [note[:2] for note in notes(samples)]

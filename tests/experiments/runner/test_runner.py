@@ -1,0 +1,212 @@
+import json
+import re
+import shutil
+import types
+from pathlib import Path
+
+import matplotlib
+import pandas as pd
+import pytest
+import yaml
+from filelock import FileLock
+
+from cdd_experiments.experiment import UsageError
+from cdd_experiments.paper import table1
+from cdd_experiments.reporting.presentation import STYLE
+from cdd_experiments.runner.commands import execute
+from cdd_experiments.runner.config import parse_job
+from cdd_experiments.runner.registry import EXPERIMENTS, PUBLISHED
+from cdd_experiments.runner.reports import QUICK, write_report
+from cdd_experiments.runner.store import RunFolder
+
+RESULTS = Path(__file__).parents[3] / "results"
+TINY = (
+    "experiment.readings=[literal]",
+    "experiment.dimensions=[2]",
+    "experiment.methods=[conditional_kl]",
+    "experiment.rows=20",
+    "experiment.runs=2",
+    "experiment.permutations=9",
+)
+
+
+def runs(name="table1"):
+    return sorted(Path("outputs", name).iterdir())
+
+
+@pytest.fixture
+def interrupt(cdd, monkeypatch):
+    """Runs a job until five cells are finished; returns the cells computed after that."""
+
+    def interrupt(*overrides):
+        computed, run = [], table1.run
+
+        def failing_once(config, cell):
+            computed.append(cell)
+            if len(computed) == 6:
+                raise KeyboardInterrupt
+            return run(config, cell)
+
+        monkeypatch.setattr(table1, "run", failing_once)
+        with pytest.raises(KeyboardInterrupt):
+            cdd(*TINY, *overrides)
+        return lambda: len(computed) - 6
+
+    return interrupt
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_quick_profile_writes_a_whole_folder(cdd, name, monkeypatch):
+    monkeypatch.setattr("pooch.retrieve", lambda *_, **__: pytest.fail("it tried to download"))
+    monkeypatch.setenv("CDD_DATA_DIR", "nothing")
+    cdd(f"experiment={name}", "profile=quick")
+    (folder,) = runs(name)
+    assert len(pd.read_csv(folder / "rows.csv")) > 0
+    figures = {path.stem for path in folder.glob("*.png")}
+    assert figures == {path.stem for path in folder.glob("*.pdf")} != set()
+    record = json.loads((folder / "run.json").read_text())
+    assert record["format_version"] == 1
+    assert record["environments"][0].keys() == {"source_sha256", "versions", "device"}
+    overview = [Path("outputs/report-quick.md")] if name in PUBLISHED else []
+    for page in [*folder.glob("*.md"), *folder.glob("*.tex"), *overview]:
+        assert QUICK in page.read_text(encoding="utf-8")
+    assert not Path("results").exists()
+
+
+def test_a_resumed_run_computes_only_what_is_missing(cdd, interrupt):
+    computed = interrupt()
+    next(runs()[0].glob("cells/*.npz")).write_bytes(b"")
+    cdd(*TINY)
+    assert computed() == 16 - 5 + 1
+    cdd(*TINY)
+    resumed, whole = runs()
+    assert (resumed / "rows.csv").read_bytes() == (whole / "rows.csv").read_bytes()
+
+
+def test_other_settings_or_a_live_process_get_a_new_folder(cdd, interrupt):
+    interrupt()
+    (unfinished,) = runs()
+    cdd(*TINY, "seed=1")
+    with FileLock(unfinished / ".lock"):
+        cdd(*TINY)
+    assert [RunFolder(path).finished for path in runs()] == [False, True, True]
+    other_seed, same_seed = (pd.read_csv(path / "rows.csv") for path in runs()[1:])
+    assert not other_seed.equals(same_seed)
+
+
+def test_a_named_folder_is_never_overwritten(cdd, interrupt):
+    interrupt("run_dir=mine")
+    with pytest.raises(UsageError, match="other settings"):
+        cdd(*TINY, "run_dir=mine", "seed=1")
+    with pytest.raises(UsageError, match="unfinished"):
+        cdd("redraw=mine")
+    Path("notes").mkdir()
+    Path("notes/config.yaml").write_text("mine")
+    with pytest.raises(UsageError, match="holds other files"):
+        cdd(*TINY, "run_dir=notes")
+
+
+def test_redrawing_computes_nothing(cdd, monkeypatch):
+    cdd(*TINY, "run_dir=mine")
+    drawn = {path: path.read_bytes() for path in Path("mine").glob("table1.*")}
+    assert len(drawn) == 4
+    for path in drawn:
+        path.unlink()
+    monkeypatch.setattr(table1, "run", lambda *_: pytest.fail("it computed a cell"))
+    cdd("redraw=mine")
+    assert {path: path.read_bytes() for path in drawn} == drawn
+
+
+def test_only_a_request_publishes_and_never_a_quick_run(cdd):
+    cdd(*TINY, "profile=quick", "run_dir=quick")
+    for overrides in ("profile=quick",), ("redraw=quick",):
+        with pytest.raises(UsageError, match="quick run cannot be published"):
+            cdd(*overrides, "publish=true")
+    with pytest.raises(UsageError, match="cannot write inside results"):
+        cdd(*TINY, "run_dir=results/table1")
+    cdd(*TINY, "run_dir=full")
+    assert not Path("results").exists()
+    Path("README.md").write_text("mine")
+    with pytest.raises(UsageError, match="not written by cdd"):
+        cdd("redraw=full", "publish=true", "results_dir=.")
+    Path("full/checkpoints").mkdir()
+    cdd("redraw=full", "publish=true")
+    Path("results/table1/older.png").touch()
+    cdd("redraw=full", "publish=true")
+    assert not Path("results/table1/older.png").exists()
+    assert not Path("results/table1/checkpoints").exists()
+    assert Path("results/table1/rows.csv").read_bytes() == Path("full/rows.csv").read_bytes()
+    assert "(table1/table1.png)" in Path("results/README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "message"),
+    [
+        ("run.json", '{"format_version": 99}', "format version 99"),
+        ("run.json", "{", "run.json is missing or damaged"),
+        ("config.yaml", "[", "config.yaml is missing or damaged"),
+        ("arrays.npz", "", "arrays.npz is missing or damaged"),
+        ("rows.csv", "reading,p\nliteral,3\n", "rows.csv is missing or damaged"),
+    ],
+)
+def test_a_damaged_or_newer_folder_is_named(cdd, name, contents, message):
+    shutil.copytree(Path(__file__).with_name("format_1"), "stored")
+    Path("stored", name).write_text(contents)
+    with pytest.raises(UsageError, match=message):
+        cdd("redraw=stored")
+
+
+def test_a_format_1_folder_opens(cdd):
+    shutil.copytree(Path(__file__).with_name("format_1"), "stored")
+    cdd("redraw=stored")
+    assert len(RunFolder(Path("stored")).load().rows) == 32
+    assert Path("stored/table1.png").exists()
+
+
+def test_one_command_redraws_every_published_run(cdd):
+    with pytest.raises(UsageError, match="holds no runs"):
+        cdd("redraw=results")
+    cdd(*TINY, "publish=true")
+    cdd("experiment=fig7", "publish=true")
+    drawn = [*Path("results").glob("*/*.p[nd][gf]"), Path("results/README.md")]
+    contents = [path.read_bytes() for path in drawn]
+    for path in drawn:
+        path.unlink()
+    cdd("redraw=results")
+    assert len(drawn) == 5
+    assert [path.read_bytes() for path in drawn] == contents
+    assert "| `cdd experiment=fig7` | 0 s | none to test |" in drawn[-1].read_text(encoding="utf-8")
+
+
+def test_the_manuals_new_experiment_runs(configure, monkeypatch, tmp_path):
+    page = (RESULTS.parent / "docs/extending.md").read_text(encoding="utf-8")
+    code, settings, _ = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    module = types.ModuleType("sizes")
+    exec(code, vars(module))
+    monkeypatch.setitem(EXPERIMENTS, "sizes", module)
+    usual, actions = configure(f"run_dir={tmp_path}")
+    values = usual.model_dump() | {"name": "sizes", "experiment": yaml.safe_load(settings)}
+    execute(parse_job(values), actions)
+    assert "| 1.00 | **met** |" in (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert (tmp_path / "power.png").exists()
+
+
+def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
+    copy = shutil.copytree(RESULTS, tmp_path / "results")
+    committed = [RunFolder(copy / name) for name in PUBLISHED]
+    write_report(copy / "README.md", committed)
+    assert (copy / "README.md").read_bytes() == (RESULTS / "README.md").read_bytes()
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_no_committed_figure_has_markup_for_a_tick_label(name):
+    folder = RunFolder(RESULTS / name)
+    with matplotlib.rc_context(STYLE):
+        figures = folder.job().module.plot(folder.load()).values()
+        labels = [
+            label.get_text()
+            for figure in figures
+            for axes in figure.axes
+            for label in axes.get_xticklabels(which="both") + axes.get_yticklabels(which="both")
+        ]
+    assert [label for label in labels if "$" in label] == []

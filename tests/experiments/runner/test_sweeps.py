@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import pytest
+from hydra import compose, initialize_config_module
+
+from cdd_experiments.experiment import UsageError
+from cdd_experiments.paper import table1
+from cdd_experiments.runner.folders import held
+from cdd_experiments.runner.store import RunFolder
+
+SMALL = (
+    "profile=quick",
+    "experiment.readings=[literal]",
+    "experiment.dimensions=[2]",
+    "experiment.methods=[logdet_correntropy]",
+    "experiment.runs=2",
+)
+SPLIT = (*SMALL, "parts=3", "run_dir=split")
+
+
+def assert_equals_a_single_run(cdd):
+    cdd(*SMALL, "run_dir=whole")
+    for name in "rows.csv", "config.yaml", "table1.png":
+        assert Path("split", name).read_bytes() == Path("whole", name).read_bytes()
+
+
+def test_a_merge_names_the_cells_of_a_failed_part_and_a_repeat_computes_only_those(
+    cdd, monkeypatch
+):
+    computed, run = [], table1.run
+
+    def failing_once(config, cell):
+        computed.append(cell.name)
+        if len(computed) == 2:
+            raise MemoryError
+        return run(config, cell)
+
+    monkeypatch.setattr(table1, "run", failing_once)
+    with pytest.raises(MemoryError):
+        cdd(*SPLIT, "part=1")
+    cdd(*SPLIT, "part=2")
+    cdd(*SPLIT, "part=0")
+    with pytest.raises(UsageError, match="lacks 4 cells") as error:
+        cdd("merge=split")
+    before = len(computed)
+    # The repeat may be split in another way.
+    cdd(*SMALL, "run_dir=split")
+    assert str(error.value).endswith("; ".join(computed[before:]))
+    assert len(computed) == 16 + 1
+    assert_equals_a_single_run(cdd)
+
+
+def test_a_merge_finishes_a_run_whose_last_job_died_at_the_end(cdd, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(RunFolder, "finish", lambda *_: 1 / 0)
+        cdd(*SPLIT, "part=0")
+        cdd(*SPLIT, "part=1")
+        with pytest.raises(ZeroDivisionError):
+            cdd(*SPLIT, "part=2")
+    cdd("merge=split")
+    assert_equals_a_single_run(cdd)
+
+
+def test_a_merge_keeps_cells_that_its_installation_does_not_list(cdd, monkeypatch):
+    cdd(*SPLIT, "part=0")
+    cdd(*SPLIT, "part=1")
+    with monkeypatch.context() as patch:
+        patch.setattr(table1, "cells", lambda config, every=table1.cells: every(config)[:2])
+        with pytest.raises(UsageError, match="holds 9 cells that this installation would leave"):
+            cdd("merge=split")
+    assert len(list(Path("split/cells").iterdir())) == 11
+
+
+def test_a_part_refuses_other_settings_and_its_own_double(cdd):
+    cdd(*SPLIT, "part=0")
+    with pytest.raises(UsageError, match="other settings"):
+        cdd(*SPLIT, "part=1", "seed=1")
+    with held(RunFolder(Path("split")), part="1-of-3"):
+        with pytest.raises(UsageError, match="another process"):
+            cdd(*SPLIT, "part=1")
+        cdd(*SPLIT, "part=2")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("launcher", ["cores", "submitit_local"])
+def test_a_launcher_gives_a_single_runs_numbers_though_one_job_fails(launcher, command, cdd):
+    jobs = ["-m", f"hydra/launcher={launcher}", "parts=2", "part=2,0,1", "run_dir=split"]
+    process = command(*jobs, *SMALL)
+    _, errors = process.communicate(timeout=300)
+    assert process.returncode == 1
+    assert errors.endswith("cdd: part is 2; it should be below parts, 2.\n")
+    assert_equals_a_single_run(cdd)
+
+
+def test_the_slurm_config_builds():
+    with initialize_config_module("cdd_experiments.conf", version_base="1.3"):
+        overrides = ["hydra/launcher=slurm", "hydra.launcher.partition=short"]
+        launcher = compose("config", overrides, return_hydra_config=True).hydra.launcher
+    assert launcher._target_.endswith("SlurmLauncher")
+    assert (launcher.partition, launcher.cpus_per_task) == ("short", 2)
