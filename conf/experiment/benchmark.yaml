@@ -12,6 +12,18 @@ pywhy: {python: .venv-pywhy/bin/python, permutations: 3}  # our choice; left out
 null_runs: {vn_correntropy: 200, conditional_test: 200, rcit: 200, kci: 30}  # our choice
 accuracy_draws: 3  # our choice
 
+# The functions whose direct calls are timed: first, on many shapes, and beside jax.jit.
+subjects:
+  - conditional_test
+  - permutation_test
+  - marginal_test
+  - conditional_divergence
+  - marginal_divergence
+  - select_features
+first_calls: {rows: 500, columns: 5, inputs: [numpy, pandas, jax], processes: 3}  # our choice
+shapes: {tables: 200, rows: [100, 1000], columns: [1, 30]}  # our choice: rows in each sample
+command: {rows: 5000, columns: 10, repeats: 3}  # our choice: for experiment=compare
+
 scaling_dimension: 30  # our choice
 scaling_variants: [vn_correntropy, vn_covariance]  # our choice
 scaling_rows: [500, 5000, 50000, 500000]  # our choice: in each sample

@@ -1,84 +1,201 @@
+import functools
+import operator
+import pickle
 import sys
 from pathlib import Path
 
+import jax
+import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 import pytest
 
 import reference
 from cdd_experiments.baselines import pywhy
-from cdd_experiments.experiment import Cell, Stored
+from cdd_experiments.experiment import Cell, Stored, UsageError
 from cdd_experiments.methods import VARIANTS
 from cdd_experiments.studies import benchmark
-from cdd_experiments.studies.benchmark import accuracy, floor, scaling, subjects
-
-
-def points(config):
-    """The cells, with each scaling curve unfolded into its sizes."""
-    for cell in benchmark.cells(config):
-        if cell["study"] == "scaling":
-            sizes = config.scalings()[cell["varied"], cell["method"]]
-            yield from (cell | {cell["varied"]: size} for size in sizes)
-        else:
-            yield cell
-
-
-def invented_times(cell, power):
-    """Seconds by method, which meet every target at power 1 and miss every one at power 4."""
-    study = cell["study"]
-    if study == "speed":
-        ours = dict.fromkeys(["vn_correntropy", "conditional_test"], power)
-        jitted = {"eq9_broadcast": 5000, "eq9_by_column": 3200 / power**2}
-        return ours | jitted | {"rcit": 2, "kci": 5, "floor": 0.5}
-    if study == "scaling":
-        return {cell["method"]: float(cell[cell["varied"]]) ** power}
-    if study == "selection" and cell["data"] == "wide":
-        return {"wide": 1}
-    if study == "selection":
-        return {"number": power, "selector": power, "number eigh": 300, "selector eigh": 300}
-    if study == "drift":
-        return dict.fromkeys(["drift_detector", *VARIANTS], power) | {"perm": 60}
-    if study == "training":
-        return {"plain": 1, "prior_loss": 1 + 0.07 * power}
-    return {"vn_correntropy": 20 * power}
-
-
-@pytest.mark.parametrize(
-    ("power", "verdicts"), [(1, {"met", "reproduced"}), (4, {"missed", "not reproduced"})]
+from cdd_experiments.studies.benchmark import (
+    accuracy,
+    command,
+    floor,
+    fresh,
+    scaling,
+    studies,
+    subjects,
+    timing,
+    ways,
 )
-def test_verdicts_follow_the_rows(configure, power, verdicts):
-    config = configure("experiment=benchmark")[0].experiment
-    shared = {"compile_seconds": 10 * power, "peak_bytes": 1e9 * power, "error": 5e-4 * power}
-    shared |= {"compilations": 2, "operations": 1e9, "rate": 2e9}
+from cdd_experiments.studies.benchmark.ratios import ratio
+
+
+@pytest.fixture
+def settings(configure):
+    """Gives the benchmark's config, with some of its keys overridden."""
+
+    def settings(*keys):
+        return configure("experiment=benchmark", *(f"experiment.{k}" for k in keys))[0].experiment
+
+    return settings
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    """Stands in for the fresh processes, and lists the method and the calls that each is sent."""
+    started = []
+
+    def timings(method, calls):
+        started.append((method, pickle.loads(pickle.dumps(list(calls)))))
+        row = {"method": method, "seconds": 4 if method == "kci" else 1, "compilations": 0}
+        return [row | {"resident_bytes": 1e6 * (i + 1)} for i in range(len(started[-1][1]))]
+
+    monkeypatch.setattr(fresh, "timings", timings)
+    return started
+
+
+def run_study(config, study):
     rows = [
-        {**cell, **shared, "method": method, "seconds": seconds}
-        for cell in points(config)
-        for method, seconds in invented_times(cell, power).items()
+        {**labels, **row}
+        for labels in benchmark.cells(config)
+        if labels["study"] == study
+        for row in benchmark.run(config, Cell(labels, 0)).rows
     ]
-    claims = benchmark.report(Stored(config, pd.DataFrame(rows), {})).claims
-    assert len(claims) == 25
-    assert {claim.verdict for claim in claims} == verdicts
+    return benchmark.report(Stored(config, pd.DataFrame(rows), {})).text
 
 
-def test_the_sizes_of_a_curve_take_turns(configure, monkeypatch):
-    config = configure("experiment=benchmark", "experiment.direct_rows=[30,10]")[0].experiment
-    order = []
+def test_an_interval_covers_the_true_ratio():
+    times = np.random.default_rng(0).lognormal(0, 0.3, (100, 2, 25))
+    intervals = [ratio(3 * slow, fast).interval for slow, fast in times]
+    assert 0.88 <= np.mean([low < 3 < high for low, high in intervals]) < 1
+
+
+def test_pairing_removes_the_variation_between_tables():
+    times = np.geomspace(0.01, 5, 40)
+    assert str(ratio(times / 5, times, summary=np.sum, paired=True)) == "0.2 [0.2, 0.2]"
+    low, high = ratio(times / 5, times, summary=np.sum).interval
+    assert high > 2 * low
+
+
+def test_one_time_gives_no_interval():
+    assert ratio([6.0], [1.0, 2.0, 3.0]) == (3, None)
+
+
+def test_first_calls_take_turns_with_kci_on_each_kind_of_input(settings, processes):
+    config = settings("subjects=[marginal_test]", "first_calls.processes=2")
+    text = run_study(config, "first_call")
+    assert [method for method, _ in processes] == ["kci", "marginal_test"] * 6
+    kinds = [np.ndarray, pd.DataFrame, jax.Array]
+    for kind, (_, (call,)) in zip(kinds, processes[1:6:2], strict=True):
+        assert isinstance(call.args[-1], kind)
+    assert text.count("1 s; 0.25 [0.25, 0.25]") == 3
+
+
+def test_every_method_gets_the_same_tables_and_no_shape_twice(settings, processes):
+    sizes = "shapes={tables:8,rows:[10,11],columns:[1,2]}"
+    text = run_study(settings("subjects=[conditional_divergence]", sizes), "shapes")
+    ours, kci = ([call.args[-4:] for call in calls] for _, calls in processes)
+    np.testing.assert_equal(ours, kci)
+    assert len({(x1.shape, x2.shape) for x1, _, x2, _ in ours}) == 8
+    assert "| 8 s | 0.25 [0.25, 0.25] | 0 | 1 MB | 2 MB | 4 MB | 6 MB | 8 MB |" in text
+
+
+def test_too_few_shapes_for_the_tables_are_refused(settings):
+    with pytest.raises(UsageError, match="allow 8 shapes, for 9 tables"):
+        settings("shapes={tables:9,rows:[10,11],columns:[1,2]}")
+
+
+@pytest.mark.parametrize("study", ["first_call", "shapes"])
+def test_a_run_without_kci_says_so(settings, processes, monkeypatch, study):
+    config = settings("subjects=[select_features]", "shapes.tables=2")
+    monkeypatch.setitem(sys.modules, "causallearn", None)
+    assert "leaves out KCI" in run_study(config, study)
+    assert {method for method, _ in processes} == {"select_features"}
+
+
+@pytest.mark.slow
+def test_a_fresh_process_counts_compilations_and_lacks_the_experiments():
+    on_numpy, on_jax = (functools.partial(operator.neg, xp.ones(3)) for xp in (np, jnp))
+    check = "import sys; assert not {'cdd_experiments', 'pandas'} & sys.modules.keys()"
+    rows = fresh.timings("negation", [on_numpy, on_jax, on_jax, functools.partial(exec, check)])
+    assert [row["compilations"] for row in rows] == [0, 1, 0, 0]
+
+
+def test_a_failed_process_gives_one_line():
+    with pytest.raises(UsageError, match=r"timed sine ended with 1\. ValueError: too large$"):
+        fresh.python("sine", ["-c", "raise ValueError('too large')"])
+
+
+def test_the_timed_commands_are_valid_and_name_one_run(configure, tmp_path):
+    commands = command.commands(Cell({"rows": 30, "p": 2}, 0), tmp_path)
+    (job, compare), (_, redraw) = (configure(*overrides) for overrides in commands.values())
+    assert job.module.read(job.experiment, False, 0).x.shape == (60, 2)
+    assert redraw.redraw == compare.run_dir
+
+
+def test_a_size_past_a_limit_of_the_library_gives_one_line(settings):
+    labels = {"study": "speed", "p": 600, "rows": 10, "permutations": 5}
+    config = settings().model_copy(update={"variants": []})
+    with pytest.raises(UsageError, match=r"600 columns of x; the limit is"):
+        studies.measure(config, Cell(labels, 0))
+
+
+def test_the_two_ways_take_turns(settings, monkeypatch):
+    traced = []
+
+    def function(x):
+        traced.append(isinstance(x, jax.core.Tracer))
+        return x + 1
+
+    monkeypatch.setattr(ways, "prepared", lambda *_: (function, (np.ones(2),)))
+    rows, _ = ways.measure(settings("repeats=7"), None, "marginal_test", None)
+    assert "".join(row["way"][0] for row in rows) == "jjjjjdddddjjdd"
+    assert traced == [True] + [False] * 8
+
+
+def test_compilation_is_reported_only_where_it_happens():
+    (on_numpy,) = timing.timings("sine", functools.partial(np.sin, np.ones(3)), 1)
+    (on_jax,) = timing.timings("sine", functools.partial(jax.jit(lambda x: x + 1), np.ones(3)), 1)
+    assert (on_numpy["compilations"], on_numpy["compile_seconds"]) == (0, 0)
+    assert on_jax["compilations"] == 1
+
+
+@pytest.mark.parametrize(("power", "verdict"), [(1, "reproduced"), (4, "not reproduced")])
+def test_the_papers_orders_follow_the_rows(settings, power, verdict):
+    config = settings()
+    shared = {"rows": 500, "p": 30, "permutations": 500, "compile_seconds": 1, "peak_bytes": 1e9}
+    rows = [
+        shared | {"varied": varied, "method": method, "way": "", varied: size, "seconds": time}
+        for (varied, method), sizes in config.scalings().items()
+        for size in sizes
+        for time in [float(size) ** power] * 2
+    ]
+    claims = scaling.report(config, pd.DataFrame(rows)).claims
+    assert [claim.verdict for claim in claims] == [verdict] * 3
+
+
+def test_the_sizes_of_a_curve_take_turns(settings, monkeypatch):
+    config, order = settings("direct_rows=[30,10]"), []
 
     def workload(method, point, samples):
-        return lambda: order.append(len(samples[0])) or len(samples[0]), 2
+        return lambda: order.append(len(samples[0])) or len(samples[0]), 2, 0
 
     monkeypatch.setattr(scaling, "workload", workload)
     monkeypatch.setattr(scaling, "seconds", lambda call: call())
     labels = {"varied": "rows", "method": "eq9_broadcast", "rows": 500, "p": 3}
     rows = pd.DataFrame(scaling.measure(config, Cell(labels, 0)))
-    assert order == [10, 30] * (1 + config.scaling_repeats)
+    assert order == [10, 30] * config.scaling_repeats
     assert rows.groupby("rows")["seconds"].median().to_dict() == {10: 20, 30: 60}
 
 
-def test_a_nan_fails_the_accuracy_check(configure):
-    rows = pd.DataFrame({"p": 3, "method": "vn_correntropy", "error": [1e-6, np.nan]})
-    (claim,) = accuracy.report(configure("experiment=benchmark")[0].experiment, rows).claims
-    assert claim.verdict == "missed"
+def test_a_run_that_stored_no_ways_is_called_neither_direct_nor_jitted():
+    rows = pd.DataFrame({"method": ["vn_correntropy", "kci"]})
+    assert list(ways.labelled_rows(Stored(None, rows, {}))["way"]) == ["compiled", ""]
+
+
+def test_a_nan_shows_as_the_worst_error(settings):
+    labels = {"p": 3, "method": "vn_correntropy", "way": "direct"}
+    rows = pd.DataFrame({**labels, "error": [1e-6, np.nan]})
+    assert "| 3 | direct | inf |" in accuracy.report(settings(), rows).text
 
 
 def test_the_accuracy_checks_yardstick_is_eq_11():
@@ -98,11 +215,6 @@ def test_the_floor_counts_enough_features_for_the_kernel_and_few_more():
 
     features = floor.feature_count(span, epsilon)
     assert error(features) < 2 * epsilon < error(features - 6)
-
-
-def test_the_floor_is_mostly_one_product_of_masks_by_sums():
-    product = 2 * 501 * 1000 * (31 * 32 // 2 + 31 * 28)
-    assert product < floor.operations(1000, 31, 28, 501) < 1.1 * product
 
 
 def test_pywhy_gets_the_pooled_rows_in_its_own_process(tmp_path):

@@ -1,4 +1,4 @@
-"""Speed, memory and accuracy, beside Eq. 9 as written, other packages and the machine's limit."""
+"""Speed, memory and accuracy of direct and jitted calls, beside Eq. 9 and other packages."""
 
 from cdd_experiments.studies.benchmark.config import Config, cells
 from cdd_experiments.studies.benchmark.figure import plot

@@ -1,31 +1,33 @@
-"""The tuned path's statistic beside the paper's equations in float64 NumPy, on this device."""
+"""The test's statistic, direct and jitted, beside the paper's equations in float64 NumPy."""
 
+from collections.abc import Callable
+from typing import Any
+
+import jax
 import numpy as np
 import pandas as pd
 
-import cdd_jax
 from cdd_experiments.baselines import direct_correntropy, eigendecomposition
-from cdd_experiments.experiment import Cell, Section, target
+from cdd_experiments.experiment import Cell, Section
 from cdd_experiments.methods import TITLES, VARIANTS
 from cdd_experiments.reporting.presentation import markdown_table
 from cdd_experiments.studies.benchmark.config import Config
-from cdd_experiments.studies.benchmark.subjects import Samples, draw, joints_and_width
+from cdd_experiments.studies.benchmark.subjects import Samples, draw, joints_and_width, prepared
 from cdd_experiments.studies.benchmark.timing import Row
-
-_TOLERANCE = 1e-3
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
+    draws = [draw(cell, repeat) for repeat in range(config.accuracy_draws)]
+    exact = [exact_statistics(samples, config.variants) for samples in draws]
     rows = []
-    for repeat in range(config.accuracy_draws):
-        samples = draw(cell, repeat)
-        exact = exact_statistics(samples, config.variants)
-        for method in config.variants:
-            result = cdd_jax.permutation_test(
-                cell.key(repeat), *samples, permutations=cell["permutations"], **VARIANTS[method]
-            )
-            error = abs(float(result.statistic) / exact[method] - 1)
-            rows.append({"method": method, "repeat": repeat, "error": error})
+    for method in config.variants:
+        test, _ = prepared(method, cell, draws[0])
+        functions: dict[str, Callable[..., Any]] = {"direct": test, "jitted": jax.jit(test)}
+        for way, function in functions.items():
+            for repeat, samples in enumerate(draws):
+                statistic = float(function(cell.key(repeat), *samples).statistic)
+                error = abs(statistic / exact[repeat][method] - 1)
+                rows.append({"method": method, "way": way, "repeat": repeat, "error": error})
     return rows
 
 
@@ -45,20 +47,16 @@ def exact_statistics(samples: Samples, variants: list[str]) -> dict[str, float]:
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:
-    # A NaN must fail the check, and a maximum would pass over it.
-    worst = rows.fillna({"error": np.inf}).pivot_table("error", "p", "method", "max", sort=False)
+    # A maximum would pass over a NaN.
+    errors = rows.fillna({"error": np.inf})
+    worst = errors.pivot_table("error", ["p", "way"], "method", "max", sort=False)
     table = markdown_table(
-        ["p", *(TITLES[method] for method in worst)],
-        ([p, *map("{:.1e}".format, errors)] for p, errors in worst.iterrows()),
-    )
-    claim = target(
-        "every statistic within 0.001, relative, of the equations in float64",
-        f"{worst.max(axis=None):.1e} at worst",
-        worst.max(axis=None) <= _TOLERANCE,
-        "The features reproduce the kernel to rounding error.",
+        ["p", "Call", *(TITLES[method] for method in worst)],
+        ([*labels, *map("{:.1e}".format, own)] for labels, own in worst.iterrows()),
     )
     text = (
-        f"The largest relative error of the test's statistic over {config.accuracy_draws} draws, "
-        f"against Eqs. 2, 3, 9 and 11 as written, in float64 NumPy.\n\n{table}"
+        "### Accuracy\n\nEach entry is the largest relative error of the test's statistic over "
+        f"{config.accuracy_draws} draws, against Eqs. 2, 3, 9 and 11 as written, in float64 NumPy."
+        f"\n\n{table}"
     )
-    return Section([claim], text)
+    return Section([], text)

@@ -1,15 +1,60 @@
 """The settings of the benchmark, and its cells."""
 
+import math
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from cdd_experiments.datasets.classification import LOADERS
 from cdd_experiments.experiment import Columns, Count, Labels, Rows, Settings, Several, one_of
 from cdd_experiments.methods import OURS, VARIANTS
 from cdd_experiments.paper.fig8.autoencoder.settings import Regulariser, Training
 from cdd_experiments.paper.table2.config import Windows
+
+Subject = Literal[
+    "conditional_test",
+    "permutation_test",
+    "marginal_test",
+    "conditional_divergence",
+    "marginal_divergence",
+    "select_features",
+]
+
+
+class FirstCalls(Settings):
+    """One call in each of several new processes, for each subject and kind of input."""
+
+    rows: Rows
+    columns: Columns
+    inputs: Several[Literal["numpy", "pandas", "jax"]]
+    processes: Count
+
+
+class Shapes(Settings):
+    """Tables that all differ in shape. Each pair is the least and the most."""
+
+    tables: Count
+    rows: tuple[Rows, Rows]
+    columns: tuple[Columns, Columns]
+
+    def ranges(self) -> dict[str, range]:
+        rows, columns = (range(least, most + 1) for least, most in (self.rows, self.columns))
+        return {"rows": rows, "second_rows": rows, "p": columns}
+
+    @model_validator(mode="after")
+    def _has_enough_shapes(self) -> Self:
+        if (count := math.prod(map(len, self.ranges().values()))) < self.tables:
+            raise ValueError(f"rows and columns allow {count} shapes, for {self.tables} tables")
+        return self
+
+
+class Command(Settings):
+    """The two files that `cdd experiment=compare` is timed on."""
+
+    rows: Rows
+    columns: Columns
+    repeats: Count
 
 
 class Wide(Settings):
@@ -64,6 +109,16 @@ class Config(Settings):
     selections: tuple[tuple[Annotated[str, one_of(LOADERS)], Count], ...] = ()
     wide_selections: tuple[Wide, ...] = ()
     autoencoder: Steps | None = None
+    subjects: tuple[Subject, ...] = ()
+    first_calls: FirstCalls | None = None
+    shapes: Shapes | None = None
+    command: Command | None = None
+
+    @model_validator(mode="after")
+    def _subjects_are_distinct(self) -> Self:
+        if len(set(self.subjects)) < len(self.subjects):
+            raise ValueError("subjects should hold no value twice")
+        return self
 
     def scalings(self) -> dict[tuple[str, str], list[int]]:
         """Returns the rising sizes of each curve, by what is varied and the method."""
@@ -87,6 +142,7 @@ def cells(config: Config) -> list[Labels]:
     stream = {"p": config.stream_dimension, "rows": config.stream_rows}
     selection = {"study": "selection", "p": 0, "rows": 0, "permutations": 0}
     return [
+        *_in_fresh_processes(config),
         *({"study": "speed", **usual, "p": p} for p in config.dimensions),
         *(
             {"study": "accuracy", **usual, "p": p}
@@ -103,6 +159,22 @@ def cells(config: Config) -> list[Labels]:
         *({**selection, "data": "wide", **wide.model_dump()} for wide in config.wide_selections),
         *([_training(config.autoencoder)] if config.autoencoder else []),
     ]
+
+
+def _in_fresh_processes(config: Config) -> list[Labels]:
+    def labels(study: str, rows: int, p: int) -> dict[str, str | int]:
+        return {"study": study, "p": p, "rows": rows, "permutations": config.permutations}
+
+    found: list[Labels] = []
+    if config.subjects and (first := config.first_calls):
+        found.append(labels("first_call", first.rows, first.columns))
+    if config.subjects and (shapes := config.shapes):
+        largest = labels("shapes", shapes.rows[1], shapes.columns[1])
+        methods = [*config.subjects, *({"kci"} & set(config.peers))]
+        found += [largest | {"method": method} for method in methods]
+    if command := config.command:
+        found.append(labels("command", command.rows, command.columns))
+    return found
 
 
 def _training(steps: Steps) -> Labels:

@@ -8,25 +8,17 @@ import pandas as pd
 
 import cdd_jax
 from cdd_experiments.baselines import perm
-from cdd_experiments.experiment import Cell, Section, target
+from cdd_experiments.experiment import Cell, Section
 from cdd_experiments.methods import DETECTOR, TITLES, VARIANTS
 from cdd_experiments.paper.table2.config import Windows
 from cdd_experiments.reporting.presentation import markdown_table
 from cdd_experiments.studies.benchmark.config import Config
+from cdd_experiments.studies.benchmark.ratios import ratio
 from cdd_experiments.studies.benchmark.timing import Row, seconds
 
 _METHODS = ["perm", DETECTOR, *VARIANTS]
 _NAMES = TITLES | {DETECTOR: "Default scheme"}
-_JUDGED = {
-    DETECTOR: ("the default drift scheme", "It draws no permutations."),
-    "vn_correntropy": (
-        "the paper's scheme with vN(C)",
-        "Both draw as many permutations. The stricter the level, the sooner both stop, and the "
-        "more the fixed cost of a check counts.",
-    ),
-}
 _SETTING = list(Windows.model_fields)
-_TARGET_LEAD = 50
 # The default scheme refuses less.
 _LEAST_MEMORY = 50
 
@@ -60,34 +52,30 @@ def _scan(method: str, cell: Cell, index: int, x: np.ndarray, y: np.ndarray) -> 
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:
-    times = rows.pivot_table("seconds", _SETTING, "method", sort=False)
-    rates, leads = config.stream_rows / times, times.rdiv(times["perm"], axis=0)
+    settings = rows.groupby(_SETTING, sort=False)
     titles = [
-        f"window {window:g}, stride {stride:g}, {draws:g} permutations, level {stride / interval:g}"
-        for window, stride, draws, interval in times.index
+        f"Window {window:g}, stride {stride:g}, {draws:g} permutations, level {stride / interval:g}"
+        for (window, stride, draws, interval), _ in settings
     ]
+
+    def entry(method: str, own: pd.DataFrame) -> str:
+        times = own.pivot_table("seconds", "repeat", "method")
+        rate = f"{config.stream_rows / times[method].mean():,.0f}"
+        lead = ratio(times["perm"], times[method], summary=np.mean, paired=True)
+        return rate if method == "perm" else f"{rate}; {lead}"
+
     table = markdown_table(
-        ["Method", *(title.capitalize() for title in titles)],
-        (
-            [_NAMES[method], *map("{:,.0f} ({:.0f})".format, rates[method], leads[method])]
-            for method in _METHODS
-        ),
+        ["Method", *titles],
+        ([_NAMES[method], *(entry(method, own) for _, own in settings)] for method in _METHODS),
     )
-    claims = [
-        target(
-            f"{scheme} takes {_TARGET_LEAD} times PERM's rows per second, at {title}",
-            f"{lead:.0f} times",
-            lead >= _TARGET_LEAD,
-            reason,
-        )
-        for method, (scheme, reason) in _JUDGED.items()
-        for title, lead in zip(titles, leads[method], strict=True)
-    ]
     text = (
-        f"Rows per second, with the ratio to PERM's in parentheses, on {config.streams} "
-        f"stationary streams of {config.stream_rows:,} rows with {config.stream_dimension} columns "
-        "and two classes, after compiling. PERM and the variants stop permuting once a check "
-        "cannot alarm. The default scheme is given the same stride and level, and both windows as "
-        f"its memory; with its own memory and stride it is several times slower.\n\n{table}"
+        "### Drift detection\n\nEach entry gives the rows read in a second, after compiling, and "
+        f"then their ratio to PERM's. There are {config.streams} stationary streams of "
+        f"{config.stream_rows:,} rows with {config.stream_dimension} columns and two classes, and "
+        "the intervals resample the streams. PERM and the variants stop permuting once a check "
+        "cannot alarm, so a stricter level makes both faster and the fixed cost of a check counts "
+        "for more. The default scheme draws no permutations. It is given the same stride and "
+        "level, and both windows as its memory; with its own memory and stride it is several "
+        f"times slower.\n\n{table}"
     )
-    return Section(claims, text)
+    return Section([], text)

@@ -10,16 +10,19 @@ import numpy as np
 from cdd_experiments.studies.benchmark.subjects import Samples, joints_and_width
 from cdd_experiments.studies.benchmark.timing import Row, seconds
 
-_PRODUCTS_TIMED = 10
+_REPEATS = 3
+_PRODUCTS_PER_REPEAT = 4
 
 
-def measure(samples: Samples, permutations: int) -> Row:
+def measure(samples: Samples, permutations: int) -> list[Row]:
     joints, width = joints_and_width(samples)
     pooled = np.vstack(joints)
     features = feature_count(np.ptp(pooled) / width, float(jnp.finfo(jnp.zeros(()).dtype).eps))
     count = operations(len(pooled), pooled.shape[1], features, permutations + 1)
-    rate = _product_rate()
-    return {"method": "floor", "seconds": count / rate, "operations": count, "rate": rate}
+    return [
+        {"method": "floor", "repeat": i, "seconds": count / rate, "operations": count, "rate": rate}
+        for i, rate in enumerate(_product_rate() for _ in range(_REPEATS))
+    ]
 
 
 def feature_count(span: float, epsilon: float) -> int:
@@ -43,4 +46,4 @@ def _product_rate() -> float:
     size = 2048 if jax.default_backend() == "cpu" else 8192
     matrix = jax.random.normal(jax.random.key(0), (size, size))
     product = functools.partial(jnp.matmul, matrix, matrix, precision="highest")
-    return 2 * size**3 / min(seconds(product) for _ in range(_PRODUCTS_TIMED))
+    return 2 * size**3 / min(seconds(product) for _ in range(_PRODUCTS_PER_REPEAT))

@@ -11,10 +11,11 @@ from sklearn.svm import SVC
 import cdd_jax
 from cdd_experiments.baselines import eigendecomposition
 from cdd_experiments.datasets import classification
-from cdd_experiments.experiment import Cell, Section, UsageError, target
+from cdd_experiments.experiment import Cell, Section, UsageError
 from cdd_experiments.reporting.presentation import duration, markdown_table
 from cdd_experiments.studies.benchmark.config import Config
-from cdd_experiments.studies.benchmark.timing import TOGETHER, Row, seconds, timings
+from cdd_experiments.studies.benchmark.ratios import ratio
+from cdd_experiments.studies.benchmark.timing import Row, seconds, timings
 from cdd_jax.sklearn import DivergenceSelector
 
 _NAMES = {
@@ -28,8 +29,6 @@ _NAMES = {
 }
 _SAMPLED_STEPS = 9
 _SAMPLED_CANDIDATES = 16
-_TARGET_LEAD = 200
-_TARGET_BYTES = 2e9
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
@@ -48,17 +47,23 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     few = x[:, :_SAMPLED_CANDIDATES]
     first_step = SequentialFeatureSelector(SVC(kernel="linear"), n_features_to_select=1)
     scored = np.sum(x.shape[1] - np.arange(k))
+    labels = {"number eigh": y[:, None], "selector eigh": y[:, None] == np.unique(y)}
+    rows += [
+        {"method": method, "repeat": repeat, "seconds": time}
+        for method, columns in labels.items()
+        for repeat, time in enumerate(_by_eigendecomposition(cell, x, columns, k, repeats))
+    ]
     others = {
-        "number eigh": _by_eigendecomposition(cell, x, y[:, None], k),
-        "selector eigh": _by_eigendecomposition(cell, x, y[:, None] == np.unique(y), k),
         "mutual_info": seconds(lambda: mutual_info_classif(x, y, random_state=0)),
         "sequential": seconds(lambda: first_step.fit(few, y)) * scored / few.shape[1],
     }
     return rows + [{"method": method, "seconds": float(time)} for method, time in others.items()]
 
 
-def _by_eigendecomposition(cell: Cell, x: np.ndarray, y: np.ndarray, k: int) -> float:
-    """Times a few candidates at a few steps. Forming their matrices is not charged."""
+def _by_eigendecomposition(
+    cell: Cell, x: np.ndarray, y: np.ndarray, k: int, repeats: int
+) -> list[float]:
+    """Extrapolates each repeat from a few candidates at a few steps. Their matrices come free."""
     outputs, y = y.shape[1], scale(y)
     a, b = (
         np.asarray(cdd_jax.correntropy_matrix(np.hstack([y, rows[:, :k]]), 1.0))
@@ -70,55 +75,39 @@ def _by_eigendecomposition(cell: Cell, x: np.ndarray, y: np.ndarray, k: int) -> 
         size = outputs + step + 1
         stacks = (np.tile(m[:size, :size], (_SAMPLED_CANDIDATES, 1, 1)) for m in (a, b))
         call = functools.partial(eigendecomposition.von_neumann, *stacks)
-        return min(seconds(call) for _ in range(3)) / _SAMPLED_CANDIDATES
+        return min(seconds(call) for _ in range(2)) / _SAMPLED_CANDIDATES
 
     steps, sampled = np.arange(k), np.linspace(0, k - 1, _SAMPLED_STEPS).astype(int)
-    costs = np.interp(steps, sampled, [per_candidate(step) for step in sampled])
-    return np.sum(costs * (x.shape[1] - steps))
+    costs = (np.interp(steps, sampled, list(map(per_candidate, sampled))) for _ in range(repeats))
+    return [float(np.sum(cost * (x.shape[1] - steps))) for cost in costs]
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:
-    claims, lines = [], []
+    lines = []
     for (data, k), own in rows.groupby(["data", "k"], sort=False):
-        medians = own.groupby("method")[["seconds", "compile_seconds", "peak_bytes"]].median()
-        times, first = medians["seconds"], own.iloc[0]
+        first, methods = own.iloc[0], dict(list(own.groupby("method")))
         problem = classification.TITLES.get(data) or f"{first['p']:,} at {first['rows']:,} rows"
         lines += [
-            [f"{k:.0f} of {problem}", name, duration(times[method]), _optional(compiling)]
+            [f"{k:.0f} of {problem}", name, *_entries(method, methods)]
             for method, name in _NAMES.items()
-            if method in times
-            for compiling in [medians["compile_seconds"][method]]
+            if method in methods
         ]
-        if (data, k) == ("orl", 200):
-            leads = [times[f"{name} eigh"] / times[name] for name in ("number", "selector")]
-            claims.append(
-                target(
-                    f"200 of ORL's pixels by vN(C), {_TARGET_LEAD} times faster than "
-                    "by eigendecomposing each candidate",
-                    "{:,.0f} times with the label as a number; {:,.0f} one-hot".format(*leads),
-                    min(leads) >= _TARGET_LEAD,
-                    TOGETHER,
-                )
-            )
-        if (data, k, first["p"], first["rows"]) == ("wide", 20, 20_000, 1000):
-            peak = medians["peak_bytes"]["wide"]
-            claims.append(
-                target(
-                    "20 of 20,000 columns at 1,000 rows in 2 GB",
-                    f"{peak / 1e9:.2f} GB ({duration(times['wide'])})",
-                    peak <= _TARGET_BYTES,
-                    "Only the chosen columns of the matrix are formed.",
-                )
-            )
+    header = ["Time", "Compilation", "Peak memory", "Lead over eigendecompositions, extrapolated"]
     text = (
-        f"Feature selection. The eigendecompositions are NumPy's, timed on {_SAMPLED_CANDIDATES} "
-        f"candidates at {_SAMPLED_STEPS} steps, with nothing charged for the matrices. The "
-        "sequential selector is extrapolated from its first step, with five folds.\n\n"
+        "### Feature selection\n\nOur selectors are called directly. Their times leave out any "
+        "compilation, which only a first call pays, and the memory is the peak of the process so "
+        f"far. The eigendecompositions are NumPy's, timed on {_SAMPLED_CANDIDATES} candidates at "
+        f"{_SAMPLED_STEPS} steps, with nothing charged for the matrices. The sequential selector "
+        "is extrapolated from its first step, with five folds."
+        f"\n\n{markdown_table(['Columns', 'Method', *header], lines)}"
     )
-    return Section(
-        claims, text + markdown_table(["Columns", "Method", "Time", "Compilation"], lines)
-    )
+    return Section([], text)
 
 
-def _optional(time: float) -> str:
-    return "" if pd.isna(time) else duration(time)
+def _entries(method: str, methods: dict[str, pd.DataFrame]) -> list[str]:
+    own, yardstick = methods[method], methods.get(f"{method} eigh")
+    time, compiling, peak = own[["seconds", "compile_seconds", "peak_bytes"]].median()
+    if pd.isna(peak):
+        return [duration(time), "", "", ""]
+    lead = "" if yardstick is None else str(ratio(yardstick["seconds"], own["seconds"]))
+    return [duration(time), duration(compiling), f"{peak / 1e9:.2f} GB", lead]

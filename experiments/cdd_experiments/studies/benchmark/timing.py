@@ -1,18 +1,27 @@
 """Clocks and memory gauges."""
 
-import re
-import sys
+import contextlib
+import math
 import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import jax
-import numpy as np
+
+from cdd_experiments.studies.benchmark.probe import COMPILED, host_bytes
 
 Row = dict[str, Any]
-TOGETHER = "Both were timed in one process."
-_ENOUGH_SECONDS = 8
+# A call is repeated until its repeats have taken this long, and enough of them give an interval.
+_ENOUGH_SECONDS = 3
+_ENOUGH_REPEATS = 5
+# A first call this long is no slower than later ones, apart from its compilation.
+_LONG_SECONDS = 8
+
+
+class _Span(NamedTuple):
+    start: float
+    end: float
+    event: str
 
 
 def seconds(call: Callable[[], Any]) -> float:
@@ -21,32 +30,66 @@ def seconds(call: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
-def timings(method: str, call: Callable[[], Any], repeats: int, calls: int = 1) -> list[Row]:
-    """Returns a row for each call after the first, whose extra time counts as compilation.
+def compiled(function: Callable[..., Any], *arguments: Any) -> tuple[Callable[..., Any], float]:
+    """Returns a function under `jax.jit`, and the seconds taken to trace and compile it."""
+    # Otherwise the parts that it shares with an earlier function would be traced for free.
+    jax.clear_caches()
+    start = time.perf_counter()
+    program = jax.jit(function).lower(*arguments).compile()
+    return program, time.perf_counter() - start
 
-    A slow call is repeated less often.
+
+def timings(method: str, call: Callable[[], Any], repeats: int) -> list[Row]:
+    """Returns a row for each call after the first, or for the first alone if that is long.
+
+    Each row also says how many programs the first call compiled, and how long that took.
     """
-    first, later = seconds(call), [seconds(call)]
-    while len(later) < repeats and sum(later) < _ENOUGH_SECONDS:
-        later.append(seconds(call))
-    return repeat_rows({"method": method, "peak_bytes": peak_bytes()}, first, later, calls)
-
-
-def repeat_rows(shared: Row, first: float, later: Sequence[float], calls: int) -> list[Row]:
-    shared = {**shared, "compile_seconds": max(first - float(np.median(later)), 0)}
-    return [{**shared, "repeat": i, "seconds": calls * value} for i, value in enumerate(later)]
+    with _compiler_spans() as spans:
+        first = seconds(call)
+    compiling = _covered(spans)
+    times = [first - compiling] if first - compiling > _LONG_SECONDS else _repeated(call, repeats)
+    shared = {
+        "method": method,
+        "peak_bytes": peak_bytes(),
+        "compile_seconds": compiling,
+        "compilations": sum(span.event == COMPILED for span in spans),
+    }
+    return [{**shared, "repeat": i, "seconds": value} for i, value in enumerate(times)]
 
 
 def peak_bytes() -> int:
     """Returns the most memory that this process, or its accelerator, has held so far."""
     on_device = (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use", 0)
-    return max(_host_peak(), on_device)
+    return max(host_bytes("VmHWM"), on_device)
 
 
-def _host_peak() -> int:
-    if sys.platform == "linux":
-        # There `getrusage` would count the peak of the process that started this one.
-        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-    import resource  # Windows lacks it, and only the benchmark needs it.
+def _repeated(call: Callable[[], Any], most: int) -> list[float]:
+    times: list[float] = []
+    while len(times) < most and (len(times) < _ENOUGH_REPEATS or sum(times) < _ENOUGH_SECONDS):
+        times.append(seconds(call))
+    return times
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+@contextlib.contextmanager
+def _compiler_spans() -> Iterator[list[_Span]]:
+    """Yields a list that gains a span whenever JAX traces, lowers or compiles."""
+    spans = []
+
+    def listen(event: str, start_time: float, end_time: float, **kwargs: str | int) -> None:
+        if event.startswith("/jax/core/compile/"):
+            spans.append(_Span(start_time, end_time, event))
+
+    jax.monitoring.register_event_time_span_listener(listen)
+    try:
+        yield spans
+    finally:
+        jax.monitoring.unregister_event_time_span_listener(listen)
+
+
+def _covered(spans: list[_Span]) -> float:
+    """Returns the length of the spans' union, since one trace may lie within another."""
+    total, reached = 0.0, -math.inf
+    for span in sorted(spans):
+        total += max(span.end - max(span.start, reached), 0)
+        reached = max(reached, span.end)
+    return total

@@ -7,13 +7,12 @@ import jax
 import numpy as np
 import pandas as pd
 
-from cdd_experiments.experiment import Cell, Section, target
+from cdd_experiments.experiment import Cell, Section
 from cdd_experiments.paper.fig8.autoencoder.settings import TITLES, Method
 from cdd_experiments.reporting.presentation import duration, markdown_table
 from cdd_experiments.studies.benchmark.config import Config
-from cdd_experiments.studies.benchmark.timing import TOGETHER, Row, seconds
-
-_TARGET_EXTRA = 0.1
+from cdd_experiments.studies.benchmark.ratios import ratio
+from cdd_experiments.studies.benchmark.timing import Row, seconds
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
@@ -38,30 +37,28 @@ def measure(config: Config, cell: Cell) -> list[Row]:
         ]
     )
     return [
-        {"method": method, "seconds": np.median(own[1:]), "compile_seconds": own[0] - own[-1]}
+        {"method": method, "repeat": repeat, "seconds": time, "compile_seconds": own[0] - own[-1]}
         for method, own in zip(trainers, times.T, strict=True)
+        for repeat, time in enumerate(own[1:])
     ]
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:
     assert config.autoencoder
-    times = rows.set_index("method")["seconds"]
-    extra = times / times["plain"] - 1
+    times = dict(list(rows.groupby("method", sort=False)["seconds"]))
+
+    def extra(method: str) -> str:
+        over = ratio(times[method], times["plain"], paired=True)
+        return "" if method == "plain" else over.written(lambda value: f"{value - 1:+.1%}")
+
     table = markdown_table(
         ["Method", "Time per step", "Over the plain step"],
-        (
-            [TITLES[method], duration(time), f"{extra[method]:+.0%}"]
-            for method, time in times.items()
-        ),
-    )
-    claim = target(
-        f"`prior_loss` adds at most {_TARGET_EXTRA:.0%} to a plain training step",
-        f"{extra['prior_loss']:+.1%}",
-        extra["prior_loss"] <= _TARGET_EXTRA,
-        TOGETHER,
+        ([TITLES[method], duration(own.median()), extra(method)] for method, own in times.items()),
     )
     text = (
-        f"One training step of Fig. 8's autoencoder on {rows['rows'].iloc[0]} images of noise: the "
-        f"median of {config.autoencoder.steps}, with the methods taking turns.\n\n{table}"
+        "### A training step\n\nEach time is the median of "
+        f"{config.autoencoder.steps} jitted training steps of Fig. 8's autoencoder on "
+        f"{rows['rows'].iloc[0]} images of noise. The methods take turns, and the intervals "
+        f"resample whole turns.\n\n{table}"
     )
-    return Section([claim], text)
+    return Section([], text)
