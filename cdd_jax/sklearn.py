@@ -1,6 +1,5 @@
 """Feature selection for scikit-learn. Only this module imports it."""
 
-import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,15 +10,20 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from cdd_jax._inputs.frames import columns_of, is_frame
 from cdd_jax._inputs.labels import MAX_CLASSES
+from cdd_jax._inputs.matching import warn_if_rows_reordered
 from cdd_jax._inputs.options import Divergence, Matrix, Target, check_choice, check_count
+from cdd_jax._inputs.reading import label_array, numeric_array
+from cdd_jax._inputs.warn import warn_user
 from cdd_jax._selection.greedy import select_features
 
 __all__ = ["DivergenceSelector"]
 
-_Guessable = Target | Literal["auto"]
-_ROWS_PER_CLASS = 3
-# More whole numbers than this are as likely to be ages or counts as classes.
+_TargetOrAuto = Target | Literal["auto"]
+# Both thresholds are our choice. Whole numbers that repeat less often than this are not classes.
+_LEAST_ROWS_PER_CLASS = 3
+# More distinct whole numbers than this are as likely to be ages or counts as classes.
 _CLEARLY_CLASSES = 20
 
 
@@ -30,14 +34,14 @@ class DivergenceSelector(SelectorMixin, BaseEstimator):
         k: how many to keep, or "all". If X has fewer, it warns and keeps all, as `SelectKBest`
             does. The other arguments are those of `select_features`, with the defaults that chose
             best on real data.
-        target: "auto" takes y for class labels if it is text or a pandas category, or one column
-            of whole numbers with at most 256 values and 3 rows for each on average. Past 20 such
-            values it warns that it has guessed.
+        target: "auto" takes y for class labels if it is text, has a categorical dtype, or is one
+            column of whole numbers with at most 256 distinct values and at least 3 rows for each
+            on average. With more than 20 such values it warns that it has guessed.
 
     Attributes:
         indices_: (k,) the chosen columns, best first. `transform` keeps the order of X.
         divergences_: (k,) the divergence after each choice.
-        target_: how y was taken.
+        target_: "continuous" or "categorical", whichever y was taken to be.
 
     Example:
         >>> from sklearn.datasets import load_iris
@@ -55,7 +59,7 @@ class DivergenceSelector(SelectorMixin, BaseEstimator):
         width: float | None = 10.0,
         standardize: bool = True,
         ridge: float | None = None,
-        target: _Guessable = "auto",
+        target: _TargetOrAuto = "auto",
     ) -> None:
         self.k = k
         self.divergence = divergence
@@ -70,13 +74,19 @@ class DivergenceSelector(SelectorMixin, BaseEstimator):
         if self.k != "all":
             check_count("k", self.k)
         check_choice("target", self.target, ("auto", "continuous", "categorical"))
-        y, target = _plain_target(y, self.target)
+        warn_if_rows_reordered("X", X, "y", y)
+        y, target = _plain_y(y, self.target)
+        if is_frame(X):
+            # Unlike scikit-learn's errors, ours name the column that does not hold numbers.
+            numeric_array("X", X)
+        elif np.ma.is_masked(X):
+            X = numeric_array("X", X)
         x, y = validate_data(self, X, y, multi_output=True, ensure_min_samples=2)
         k = x.shape[1] if self.k == "all" else self.k
         if k > x.shape[1]:
-            _warn(f"k is {k}, but X has {x.shape[1]} columns, so all are kept.")
+            warn_user(f"k is {k}, but X has {x.shape[1]} columns, so all are kept.")
         if (y == y[:1]).all():
-            _warn("y has one value only, so no column says anything about it; check y.")
+            warn_user("y has one value only, so no column says anything about it; check y.")
         if target == "auto":
             target = _likely_target(y)
         options = self.get_params() | {"k": min(k, x.shape[1]), "target": target}
@@ -96,33 +106,39 @@ class DivergenceSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def _plain_target(y: Any, target: _Guessable) -> tuple[Any, _Guessable]:
+def _plain_y(y: Any, target: _TargetOrAuto) -> tuple[Any, _TargetOrAuto]:
     """Unwraps the kinds of y that scikit-learn's checks would misread."""
     if sparse.issparse(y):
         return y.toarray(), target
-    if not isinstance(y, pd.Series | pd.Categorical):
+    if not (is_frame(y) or np.ma.is_masked(y)):
         return y, target
-    if (missing := np.flatnonzero(pd.isna(y))).size:
-        raise ValueError(f"y is missing (NaN) at row {missing[0]}; drop or fill in that row.")
-    if y.dtype == "category" and target != "continuous":
-        return pd.Categorical(y).codes, "categorical"
-    return y, target
+    values = np.asarray(label_array("y", y))
+    if (missing := np.argwhere(pd.isna(values))).size:
+        raise ValueError(f"y is missing (NaN) at row {missing[0, 0]}; drop or fill in that row.")
+    columns = columns_of("y", y)
+    if target != "continuous" and all(column.categorical for column in columns):
+        # A category may be any object, such as an interval, so it is replaced by a number.
+        codes = [pd.factorize(column.values)[0] for column in columns]
+        return np.column_stack(codes), "categorical"
+    if target == "categorical" or (target == "auto" and _has_text(values)):
+        return values, "categorical"
+    return numeric_array("y", y), target
+
+
+def _has_text(y: np.ndarray) -> bool:
+    return y.dtype.kind in "OUS" and any(isinstance(value, str | bytes) for value in y.flat)
 
 
 def _likely_target(y: np.ndarray) -> Target:
-    if any(isinstance(value, str | bytes) for value in y.flat):
+    if _has_text(y):
         return "categorical"
     values = np.unique(y.astype(float))
-    few = len(values) <= min(MAX_CLASSES, len(y) / _ROWS_PER_CLASS)
+    few = len(values) <= min(MAX_CLASSES, len(y) / _LEAST_ROWS_PER_CLASS)
     if not (y.size == len(y) and few and (values % 1 == 0).all()):
         return "continuous"
     if len(values) > _CLEARLY_CLASSES:
-        _warn(
+        warn_user(
             f"y has {len(values)} whole numbers, which are taken for classes; pass "
             "target='continuous' if they are amounts, or target='categorical'."
         )
     return "categorical"
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, UserWarning, stacklevel=3)

@@ -122,8 +122,8 @@ def conditional_test(
     check_key(key)
     check_count("permutations", permutations)
     xs, ys = {"x1": x1, "x2": x2}, {"y1": y1, "y2": y2}
-    pool = conditional_pool(xs, ys, target, "column shifts and scales")
-    _check_size(pool, target)
+    check_size = functools.partial(_check_size, target)
+    pool = conditional_pool(xs, ys, target, "column shifts and scales", check_size=check_size)
     rows = len(pool.rows)
     if batch_size is None:
         batch_size = min(_LABELS_PER_BATCH // rows, 1024)
@@ -233,13 +233,12 @@ def strongest(evidence: Changes) -> Array:
     )
 
 
-def _check_size(pool: Pool, target: Target) -> None:
-    rows, columns = pool.rows.shape
+def _check_size(target: Target, rows: int, x_columns: int, y_columns: int) -> None:
     sizes = [
         ("rows", rows, MAX_ROWS),
-        ("columns of x", columns - pool.targets, MAX_INPUTS),
-        ("columns of y", pool.targets if target == "continuous" else 1, MAX_OUTPUTS),
-        ("values (rows times columns)", rows * columns, MAX_VALUES),
+        ("columns of x", x_columns, MAX_INPUTS),
+        ("columns of y", y_columns if target == "continuous" else 1, MAX_OUTPUTS),
+        ("values (rows times columns)", rows * (x_columns + y_columns), MAX_VALUES),
     ]
     for name, size, limit in sizes:
         if size > limit:

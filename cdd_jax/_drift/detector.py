@@ -24,7 +24,7 @@ from cdd_jax._inputs.options import (
     check_key,
     checked_options,
 )
-from cdd_jax._inputs.tables import Table
+from cdd_jax._inputs.reading import Table
 
 _ROWS_PER_BLOCK = 64
 
@@ -34,6 +34,9 @@ class DriftDetector:
 
     By default it sees changes in p(x) and in p(y|x), compares recent windows of all lengths with
     the rest of its memory, and needs no tuning. After an alarm it forgets all rows.
+
+    A detector is not thread-safe: if several threads update one, rows are lost. Give each thread
+    its own, or hold a lock around every call.
 
     Args:
         key: a JAX random key.

@@ -27,20 +27,16 @@ class Progress(NamedTuple):
 
 
 def to_arrays(progress: Progress) -> dict[str, Any]:
+    layout = None if progress.layout is None else dataclasses.asdict(progress.layout)
     record = {
         "format_version": FORMAT_VERSION,
         "settings": dataclasses.asdict(progress.settings),
         "drift_detected": progress.drift_detected,
-        "layout": progress.layout and dataclasses.asdict(progress.layout),
+        # Beside the layout and not in it, so that every reader of format 1 accepts the file.
+        "output_names": layout and layout.pop("output_names"),
+        "layout": layout,
     }
-    arrays: dict[str, Any]
-    try:
-        arrays = {"record": json.dumps(record, default=_for_json), "key": progress.key}
-    except TypeError:
-        raise ValueError(
-            "a class label or column name is neither text nor a number, so it cannot be saved; "
-            "convert them to text."
-        ) from None
+    arrays: dict[str, Any] = {"record": json.dumps(record, default=_for_json), "key": progress.key}
     if (state := progress.state) is not None:
         rows = np.asarray(state.rows, float).sum(axis=1)
         arrays |= {"rows": rows, "classes": state.classes}
@@ -59,7 +55,8 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
     progress = Progress(jnp.asarray(arrays["key"]), settings, record["drift_detected"], None, None)
     if record["layout"] is None:
         return progress
-    layout = Layout(**{name: _hashable(value) for name, value in record["layout"].items()})
+    fields = record["layout"] | {"output_names": record.get("output_names")}
+    layout = Layout(**{name: _from_json(value) for name, value in fields.items()})
     empty = DriftState.empty(
         progress.key, settings, layout.inputs, layout.outputs, int(arrays["classes"])
     )
@@ -73,11 +70,20 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
 
 
 def _for_json(value: Any) -> Any:
-    return {"bytes": value.hex()} if isinstance(value, bytes) else np.generic.item(value)
+    """Converts a column name or class label that JSON has no type for."""
+    if isinstance(value, bytes):
+        return {"bytes": value.hex()}
+    if isinstance(value, np.generic) and value.dtype.kind in "biuf":
+        return value.item()
+    raise ValueError(
+        f"the detector cannot be saved: the column name or class label {value!r} is a "
+        f"{type(value).__name__}, and only text and numbers can be stored. Convert them to text "
+        "before the first row, for example with x.rename(columns=str)."
+    )
 
 
-def _hashable(value: Any) -> Any:
+def _from_json(value: Any) -> Any:
     """Undoes `_for_json`, and JSON's turning of tuples into lists."""
     if isinstance(value, dict):
         return bytes.fromhex(value["bytes"])
-    return tuple(map(_hashable, value)) if isinstance(value, list) else value
+    return tuple(map(_from_json, value)) if isinstance(value, list) else value

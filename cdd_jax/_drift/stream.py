@@ -1,6 +1,7 @@
 """The state of a drift detector, and its pure step."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Self
 
 import jax
@@ -63,6 +64,11 @@ def step(state: DriftState, row: tuple[ArrayLike, ArrayLike]) -> tuple[DriftStat
     A row with a value that is not finite, or a class number out of range, cannot raise here. It
     adds one to `state.skipped` and changes nothing else.
     """
+    if isinstance(row, Mapping) or len(row) != 2 or any(isinstance(part, Mapping) for part in row):
+        raise ValueError(
+            "row must be a pair (x, y) of arrays or numbers. step knows no column names, so it "
+            "cannot take a dict; put the values in an array in a fixed order, or use update."
+        )
     x, y = (jnp.ravel(jnp.asarray(part, state.rows.dtype)) for part in row)
     expected = state.inputs, state.rows.shape[-1] - state.inputs
     if (len(x), len(y)) != expected:

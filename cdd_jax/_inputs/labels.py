@@ -1,78 +1,109 @@
-"""One-hot encoding of class labels, on the union of all samples."""
+"""Class labels as numbers and as indicator columns, over the classes of all samples together.
 
-import math
-import numbers
-from collections.abc import Mapping
-from typing import Any
+Classes are numbered in order of first appearance, so that renaming them changes nothing.
+"""
 
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
+
+from cdd_jax._inputs.reading import AnyArray
 
 MAX_CLASSES = 256
 # Shapes cannot depend on traced values, so traced labels get this many columns, the rest zeros.
 MAX_TRACED_CLASSES = 32
+_NO_CLASS = -1
 
 
-def one_hot(named: Mapping[str, Any]) -> tuple[list[Any], Array | int]:
-    """Returns indicator columns for each (n, q) table of labels, and how many are in use."""
-    tables = list(named.values())
-    ends = np.cumsum([len(table) for table in tables])[:-1]
-    if all(isinstance(table, np.ndarray) for table in tables):
-        columns = range(tables[0].shape[1])
-        indicators = np.hstack([_encode(named, column) for column in columns])
-        return np.split(indicators, ends), indicators.shape[1]
-    labels = jnp.vstack([jnp.asarray(t.tolist()) if t.dtype == object else t for t in tables])
-    blocks, counts = zip(*map(_encode_traced, labels.T), strict=True)
-    return jnp.split(jnp.hstack(blocks), ends), sum(counts)
+class Classes(NamedTuple):
+    """One column of labels, for the rows of all samples.
+
+    Attributes:
+        numbers: (n,) each row's class, from 0. A traced label that cannot be encoded has -1.
+        present: how many classes occur.
+        columns: how many indicator columns they get, which for traced labels may be more.
+    """
+
+    numbers: AnyArray
+    present: Array | int
+    columns: int
 
 
-def _encode(named: Mapping[str, np.ndarray], column: int) -> np.ndarray:
-    classes, codes = class_numbers(named, column)
-    return np.equal.outer(codes, np.arange(len(classes)))
+def classes_of(tables: Mapping[str, Any]) -> list[Classes]:
+    """Numbers the classes in each column of the samples' (n, q) tables of checked labels."""
+    if all(isinstance(table, np.ndarray) for table in tables.values()):
+        width = next(iter(tables.values())).shape[1]
+        numbered = (class_numbers(tables, column) for column in range(width))
+        return [Classes(numbers, len(names), len(names)) for names, numbers in numbered]
+    labels = jnp.vstack([_beside_traced(name, table) for name, table in tables.items()])
+    columns = 2 if labels.dtype == bool else min(MAX_TRACED_CLASSES, len(labels))
+    traced = (_traced_numbers(column, columns) for column in labels.T)
+    return [Classes(numbers, present, columns) for numbers, present in traced]
+
+
+def one_hot(classes: Sequence[Classes]) -> AnyArray:
+    """Returns the indicator columns side by side; NaN where traced labels could not be encoded."""
+    if isinstance(classes[0].numbers, np.ndarray):
+        return np.hstack([part.numbers[:, None] == np.arange(part.columns) for part in classes])
+    blocks = []
+    for part in classes:
+        # float16 holds 0, 1 and NaN, and leaves the working precision to x.
+        indicators = jax.nn.one_hot(part.numbers, part.columns, dtype=jnp.float16)
+        blocks.append(jnp.where(jnp.any(part.numbers == _NO_CLASS), jnp.nan, indicators))
+    return jnp.hstack(blocks)
 
 
 def class_numbers(
-    named: Mapping[str, np.ndarray], column: int, known: tuple[Any, ...] = ()
-) -> tuple[tuple[Any, ...], list[int]]:
+    tables: Mapping[str, np.ndarray], column: int, known: tuple[Any, ...] = ()
+) -> tuple[tuple[Any, ...], np.ndarray]:
     """Returns the classes, those already `known` first, and the number of each row's class."""
-    # Classes are numbered as they first appear, so that their names change nothing.
-    classes = {label: number for number, label in enumerate(known)}
-    codes = []
-    for name, table in named.items():
-        for row, label in enumerate(table[:, column]):
-            if type(label) is np.ndarray or isinstance(label, Array):
-                label = label.tolist()
-            if not _is_label(label):
-                raise ValueError(
-                    f"{name} has {label!r} at row {row}, column {column}; a class label must be "
-                    "text or a finite number, so drop or fill in that row."
-                )
-            codes.append(classes.setdefault(label, len(classes)))
-        if len(classes) > MAX_CLASSES:
+    number_of = {label: number for number, label in enumerate(known)}
+    numbers = []
+    for name, table in tables.items():
+        labels = table[:, column].tolist()
+        new = [label for label in dict.fromkeys(labels) if label not in number_of]
+        if (count := len(number_of) + len(new)) > MAX_CLASSES:
             raise ValueError(
-                f"{name} brings the number of classes to {len(classes)}; the limit is "
+                f"{name} brings the number of classes to {count}; the limit is "
                 f"{MAX_CLASSES}. Merge rare classes, or pass target='continuous' for numbers."
             )
-    examples = {isinstance(label, str): label for label in classes}
+        number_of.update(zip(new, range(len(number_of), count), strict=True))
+        numbers.append(np.fromiter(map(number_of.__getitem__, labels), np.int32, len(labels)))
+    examples = {isinstance(label, str): label for label in number_of}
     if len(examples) > 1:
         raise ValueError(
-            f"the labels in {', '.join(named)} mix text ({examples[True]!r}) with numbers "
+            f"the labels in {', '.join(tables)} mix text ({examples[True]!r}) with numbers "
             f"({examples[False]!r}); convert them all to one type."
         )
-    return tuple(classes), codes
+    return tuple(number_of), np.concatenate(numbers)
 
 
-def _is_label(label: Any) -> bool:
-    if isinstance(label, str | bytes | np.bool_):
-        return True
-    return isinstance(label, numbers.Real) and math.isfinite(label)
+def _beside_traced(name: str, table: AnyArray) -> Array:
+    if not isinstance(table, np.ndarray):
+        return table
+    try:
+        return jnp.asarray(table.tolist())
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(
+            f"{name} has labels that JAX cannot hold, and another sample's labels are traced; "
+            "use small whole numbers for the classes of all samples."
+        ) from None
 
 
-def _encode_traced(labels: Array) -> tuple[Array, Array]:
-    capacity = 2 if labels.dtype == bool else min(MAX_TRACED_CLASSES, len(labels))
-    classes, counts = jnp.unique(labels, size=capacity, return_counts=True)
-    indicators = (labels[:, None] == classes[None]) & (counts > 0)[None]
-    encoded = indicators.any(axis=1).all() & jnp.isfinite(labels).all()
-    # float16 holds 0, 1 and NaN, and leaves the working precision to x.
-    return jnp.where(encoded, indicators.astype(jnp.float16), jnp.nan), jnp.sum(counts > 0)
+@functools.partial(jax.jit, static_argnames="columns")
+def _traced_numbers(labels: Array, columns: int) -> tuple[Array, Array]:
+    """Returns each row's class, and how many occur. A loop compiles far faster than a sort."""
+    finite = jnp.isfinite(labels)
+
+    def add_class(number: Array, numbers: Array) -> Array:
+        waiting = finite & (numbers == _NO_CLASS)
+        members = waiting & (labels == labels[jnp.argmax(waiting)])
+        return jnp.where(members, jnp.int32(number), numbers)
+
+    numbers = lax.fori_loop(0, columns, add_class, jnp.full(len(labels), _NO_CLASS, jnp.int32))
+    return numbers, numbers.max() + 1

@@ -1,13 +1,12 @@
-"""From what users pass to one checked table of floats.
+"""Pools the samples that users pass into one checked table of floats.
 
 Concrete values are checked and pooled in NumPy, which compiles nothing and keeps float64 precision
 until the offsets are gone. Traced values can only have their shapes checked.
 """
 
 import dataclasses
-import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+from collections.abc import Callable, Mapping, Sequence
+from typing import get_args
 
 import jax
 import jax.numpy as jnp
@@ -15,14 +14,20 @@ import numpy as np
 from jax import Array
 
 from cdd_jax._arrays.moments import central_rows
-from cdd_jax._inputs.labels import one_hot
+from cdd_jax._inputs.labels import classes_of, one_hot
+from cdd_jax._inputs.matching import matched_columns, warn_if_rows_reordered
 from cdd_jax._inputs.options import Invariance, Target, check_choice
+from cdd_jax._inputs.reading import AnyArray, Table, read_table
+from cdd_jax._inputs.reading import numeric_array as numeric_array
+from cdd_jax._inputs.values import check_finite, check_labels
+from cdd_jax._inputs.warn import warn_user
 
-# An array, a nested list, a DataFrame: anything that NumPy can read.
-Table = Any
-AnyArray = np.ndarray | Array
+# Given the pool's rows, columns of x and columns of y, it raises a ValueError if they are too many.
+SizeCheck = Callable[[int, int, int], None]
 
 MAX_COLUMNS = 2048
+# Rounding beyond this share of a column's range warns. It is the accuracy promised in float32.
+_COARSEST_ROUNDING = 1e-3
 
 
 @jax.tree_util.register_dataclass
@@ -48,11 +53,18 @@ def single_table(z: Table, invariance: Invariance) -> AnyArray:
     return marginal_pool({"z": z}, invariance).rows
 
 
-def marginal_pool(xs: Mapping[str, Table], invariance: Invariance) -> Pool:
-    """Pools samples of x, given by argument name."""
-    tables = _tables(xs)
-    rows = _joined([tables], invariance)
-    return Pool(rows, rows.shape[1], tuple(map(len, tables)), rows.shape[1])
+def marginal_pool(
+    xs: Mapping[str, Table], invariance: Invariance, check_size: SizeCheck | None = None
+) -> Pool:
+    """Pools samples of x, given by argument name. `check_size` runs before they are copied."""
+    tables = _read(xs, labels=False, max_columns=MAX_COLUMNS)
+    sizes = tuple(map(len, tables.values()))
+    if check_size:
+        check_size(sum(sizes), _width(tables), 0)
+    for name, table in tables.items():
+        check_finite(name, table)
+    rows = _joined([matched_columns(xs, tables)], invariance)
+    return Pool(rows, rows.shape[1], sizes, rows.shape[1])
 
 
 def conditional_pool(
@@ -61,54 +73,33 @@ def conditional_pool(
     target: Target,
     invariance: Invariance,
     max_inputs: int = MAX_COLUMNS,
+    check_size: SizeCheck | None = None,
 ) -> Pool:
-    """Pools samples of (x, y), given by argument name."""
+    """Pools samples of (x, y), given by argument name.
+
+    `check_size` runs before the samples are copied. For class labels it runs a second time, with
+    the number of indicator columns, before those are built.
+    """
     check_choice("target", target, get_args(Target))
-    x_tables = _tables(xs, limit=max_inputs)
-    y_tables = _tables(ys, labels=target == "categorical")
-    for x_name, x, y_name, y in zip(xs, x_tables, ys, y_tables, strict=True):
-        if len(x) != len(y):
-            raise ValueError(
-                f"{x_name} has {len(x)} rows and {y_name} has {len(y)}; "
-                "every row of x needs one row of y."
-            )
-    y_columns: Array | int = y_tables[0].shape[1]
-    if target == "categorical":
-        y_tables, y_columns = one_hot(dict(zip(ys, y_tables, strict=True)))
-    rows = _joined([x_tables, y_tables], invariance)
-    sizes = tuple(map(len, x_tables))
-    return Pool(rows, x_tables[0].shape[1] + y_columns, sizes, y_tables[0].shape[1])
-
-
-def numeric_array(name: str, value: Table) -> AnyArray:
-    """Returns real numbers of any shape, in the dtype that they came in."""
-    try:
-        if isinstance(value, np.ma.MaskedArray):
-            value = np.ma.filled(value.astype(float), np.nan)
-        array = np.asarray(value)
-        if array.dtype == object and hasattr(value, "to_numpy"):
-            array = value.to_numpy(dtype=object, na_value=np.nan)
-        if array.dtype.kind in "OUS":
-            array = array.astype(float)
-    except jax.errors.TracerArrayConversionError:
-        array = jnp.asarray(value)  # type: ignore[assignment]
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(
-            f"{name} is not a table of numbers ({error}). Fill in missing values and encode text "
-            "as numbers; for class labels in y, pass target='categorical'."
-        ) from None
-    if array.dtype.kind in "cmM":
-        raise ValueError(f"{name} has dtype {array.dtype}; convert it to real numbers.")
-    return array
-
-
-def check_finite(name: str, table: AnyArray) -> None:
-    if isinstance(table, np.ndarray) and not np.isfinite(table).all():
-        row, column = np.argwhere(~np.isfinite(table))[0]
-        raise ValueError(
-            f"{name} has {table[row, column]} at row {row}, column {column}; "
-            "every value must be finite, so drop or fill in that row."
-        )
+    categorical = target == "categorical"
+    x_tables = _read(xs, labels=False, max_columns=max_inputs)
+    y_tables = _read(ys, labels=categorical, max_columns=MAX_COLUMNS)
+    sizes, x_columns = _paired_sizes(x_tables, y_tables), _width(x_tables)
+    if check_size:
+        check_size(sum(sizes), x_columns, _width(y_tables))
+    for x_name, y_name in zip(xs, ys, strict=True):
+        check_finite(x_name, x_tables[x_name])
+        (check_labels if categorical else check_finite)(y_name, y_tables[y_name])
+        warn_if_rows_reordered(x_name, xs[x_name], y_name, ys[y_name])
+    x_block, y_block = matched_columns(xs, x_tables), matched_columns(ys, y_tables)
+    y_columns: Array | int = _width(y_tables)
+    if categorical:
+        classes = classes_of(dict(zip(ys, y_block, strict=True)))
+        if check_size:
+            check_size(sum(sizes), x_columns, sum(part.columns for part in classes))
+        y_block, y_columns = [one_hot(classes)], sum(part.present for part in classes)
+    rows = _joined([x_block, y_block], invariance)
+    return Pool(rows, x_columns + y_columns, sizes, y_block[0].shape[1])
 
 
 def working_dtype(arrays: Sequence[AnyArray]) -> np.dtype:
@@ -118,50 +109,25 @@ def working_dtype(arrays: Sequence[AnyArray]) -> np.dtype:
     return jax.dtypes.canonicalize_dtype(np.float64 if wide else np.float32)
 
 
-def _tables(
-    named: Mapping[str, Table], *, labels: bool = False, limit: int = MAX_COLUMNS
-) -> list[AnyArray]:
-    _check_column_order(named)
-    tables = [_table(name, value, labels, limit) for name, value in named.items()]
-    first = next(iter(named))
-    for name, table in zip(named, tables, strict=True):
-        if table.shape[1] != tables[0].shape[1]:
+def _read(given: Mapping[str, Table], *, labels: bool, max_columns: int) -> dict[str, AnyArray]:
+    return {
+        name: read_table(name, value, labels=labels, max_columns=max_columns)
+        for name, value in given.items()
+    }
+
+
+def _width(tables: Mapping[str, AnyArray]) -> int:
+    return next(iter(tables.values())).shape[1]
+
+
+def _paired_sizes(xs: Mapping[str, AnyArray], ys: Mapping[str, AnyArray]) -> tuple[int, ...]:
+    for (x_name, x), (y_name, y) in zip(xs.items(), ys.items(), strict=True):
+        if len(x) != len(y):
             raise ValueError(
-                f"{first} has {tables[0].shape[1]} columns and {name} has {table.shape[1]}; "
-                "all samples need the same columns."
+                f"{x_name} has {len(x)} rows and {y_name} has {len(y)}; "
+                "every row of x needs one row of y."
             )
-    return tables
-
-
-def _table(name: str, value: Table, labels: bool, limit: int) -> AnyArray:
-    as_objects = labels and not isinstance(value, jax.core.Tracer)
-    array = np.asarray(value, dtype=object) if as_objects else numeric_array(name, value)
-    if array.ndim not in (1, 2) or len(array) < 2 or array.size == 0:
-        raise ValueError(
-            f"{name} has shape {array.shape}; it must be (rows,) or (rows, columns), "
-            "with at least 2 rows and 1 column."
-        )
-    table = array.reshape(len(array), -1)
-    if table.shape[1] > limit:
-        raise ValueError(
-            f"{name} has {table.shape[1]} columns; the limit is {limit}. "
-            "Rows are observations: transpose it, or select fewer columns."
-        )
-    if not labels:
-        check_finite(name, table)
-    return table
-
-
-def _check_column_order(named: Mapping[str, Table]) -> None:
-    """Refuses data frames that matching by position would silently misalign."""
-    headers = [(name, list(t.columns)) for name, t in named.items() if hasattr(t, "columns")]
-    for name, header in headers[1:]:
-        first, expected = headers[0]
-        if header != expected and set(header) == set(expected):
-            raise ValueError(
-                f"{first} has the columns {expected} and {name} has {header}; columns match by "
-                "position, so put them in the same order."
-            )
+    return tuple(map(len, xs.values()))
 
 
 def _joined(blocks: list[list[AnyArray]], invariance: Invariance) -> AnyArray:
@@ -175,6 +141,7 @@ def _joined(blocks: list[list[AnyArray]], invariance: Invariance) -> AnyArray:
             rows = np.hstack([np.vstack(b, dtype=dtype if exact else float) for b in blocks])
             return rows if exact else _narrowed(rows, dtype, invariance)
         if len(blocks) > 1 and invariance != "common shift":
+            # Block by block, so that a concrete x is still centred beside a traced y.
             return jnp.hstack([joined([block]) for block in blocks])
         return jnp.hstack([jnp.vstack([jnp.asarray(t, dtype) for t in b]) for b in blocks])
 
@@ -189,12 +156,11 @@ def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.n
     largest = np.maximum(-low, high)
     if invariance == "column shifts and scales":
         return (rows / np.where(largest == 0, 1, largest)).astype(dtype)
-    blurred = (low < high) & (largest * np.finfo(dtype).eps > 1e-3 * (high - low))
+    blurred = (low < high) & (largest * np.finfo(dtype).eps > _COARSEST_ROUNDING * (high - low))
     if blurred.any():
-        warnings.warn(
+        warn_user(
             f"column {blurred.argmax()} lies too far from the others for {dtype} to resolve its "
             "values; standardize the columns, or enable jax_enable_x64.",
             RuntimeWarning,
-            stacklevel=6,
         )
     return rows.astype(dtype)

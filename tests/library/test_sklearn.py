@@ -1,5 +1,7 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
@@ -40,6 +42,11 @@ def test_a_grid_search_finds_how_many_named_columns_matter(table):
         (lambda c: sparse.csr_matrix(np.c_[c > 0, c > 1]), "continuous"),
         (lambda c: pd.qcut(c, 2), "categorical"),
         (lambda c: pd.Categorical((c > 0) + 0.5), "categorical"),
+        (lambda c: pd.qcut(c, 2).to_frame(), "categorical"),
+        (lambda c: ((c > 0) + 0.5).astype("category").to_frame(), "categorical"),
+        (lambda c: pa.array((c > 0) + 0.5).dictionary_encode(), "categorical"),
+        (lambda c: pl.Series(np.where(c > 0, "u", "v")), "categorical"),
+        (lambda c: pl.Series(c.to_numpy()).cast(pl.Decimal(9, 4)), "continuous"),
     ],
 )
 def test_it_tells_labels_from_numbers(table, outcome, target):
@@ -65,6 +72,22 @@ def test_a_missing_label_is_named(table, dtype):
     labels = pd.Series(["a", "b", "a", None] * 50, dtype=dtype)
     with pytest.raises(ValueError, match=r"y is missing \(NaN\) at row 3"):
         DivergenceSelector(k=2).fit(table, labels)
+
+
+def test_masked_values_and_dates_are_refused(table):
+    selector, labels = DivergenceSelector(k=2), np.arange(200) % 3
+    with pytest.raises(ValueError, match=r"y is missing \(NaN\) at row 2"):
+        selector.fit(table, np.ma.masked_equal(labels, 2))
+    with pytest.raises(ValueError, match="X contains NaN"):
+        selector.fit(np.ma.masked_greater(table.to_numpy(), 2), labels)
+    with pytest.raises(ValueError, match="column 'day' of X holds dates"):
+        selector.fit(table.assign(day=pd.Timestamp("2020")), labels)
+
+
+def test_a_y_sorted_apart_from_x_warns_at_the_users_line(table):
+    with pytest.warns(UserWarning, match="indexes of X and y hold the same labels") as caught:
+        DivergenceSelector(k=2).fit_transform(table, table["c"].sort_values())
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 def test_logdet_passes_over_near_copies(table):

@@ -6,6 +6,7 @@ from pathlib import Path
 import jax
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import cdd_jax
@@ -187,6 +188,40 @@ def test_names_count_from_the_first_row_that_has_them():
     watcher.update({"b": 2, "a": 1}, 0)
     assert watcher.__getstate__()["rows"][3:5].tolist() == [[1, 2, 0]] * 2
     assert not len(watcher.scan([], []))
+
+
+def test_frames_of_any_library_match_by_name_in_x_and_y(tmp_path):
+    watcher = detector()
+    watcher.scan(pd.DataFrame({"a": [1], "b": [2]}), pd.DataFrame({"u": [3], "v": [4]}))
+    watcher.save(tmp_path / "state")
+    watcher = cdd_jax.DriftDetector.load(tmp_path / "state")
+    watcher.scan(pa.table({"b": [2], "a": [1]}), pa.table({"v": [4], "u": [3]}))
+    watcher.update(pd.Series({"b": 2, "a": 1}), pd.Series({"v": 4, "u": 3}))
+    assert watcher.__getstate__()["rows"][:3].tolist() == [[1, 2, 3, 4]] * 3
+    with pytest.raises(ValueError, match="'v' is in both but in different positions"):
+        watcher.update([1, 2], {"v": 4, "w": 3})
+
+
+def test_a_y_sorted_apart_from_x_warns_at_the_users_line():
+    x, y = stream(rows=30)
+    with pytest.warns(UserWarning, match="indexes of x and y hold the same labels") as caught:
+        detector().scan(pd.DataFrame(x), pd.Series(y).sort_values())
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_a_name_that_cannot_be_saved_is_shown(tmp_path):
+    x, y = stream(rows=30)
+    watcher = detector()
+    watcher.scan(pd.DataFrame(x, columns=pd.date_range("2020", periods=2)), y)
+    with pytest.raises(ValueError, match=r"Timestamp\('2020-01-01.*rename\(columns=str\)"):
+        watcher.save(tmp_path / "state")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("row", [({"a": 1.0, "b": 2.0}, 0.0), {"x": [1.0, 2.0], "y": 0.0}])
+def test_step_says_why_it_takes_no_dict(row):
+    with pytest.raises(ValueError, match="cannot take a dict"):
+        cdd_jax.DriftDetector.step(detector().init(2), row)
 
 
 def test_labels_may_be_jax_scalars_or_bytes():

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import jax
 import numpy as np
 import pandas as pd
@@ -5,6 +7,7 @@ import pytest
 
 import cdd_jax
 import reference
+from cdd_jax._inputs.tables import conditional_pool
 from helpers import close, each_variant, two_samples
 
 NAMES = ["x1", "y1", "x2", "y2"]
@@ -57,6 +60,14 @@ def test_a_value_that_is_not_finite_is_located(name, value):
         ({"target": "categorical", "y1": ["a", None] * 250}, "y1 has None at row 1"),
         ({"target": "categorical", "y1": ["a", np.nan] * 250}, "y1 has nan at row 1"),
         ({"target": "categorical", "y1": ["1"] * 500, "y2": [1] * 500}, "mix text"),
+        (
+            {"target": "categorical", "y1": np.ma.masked_equal([0, 1, -9, 1] * 125, -9)},
+            "y1 has nan at row 2",
+        ),
+        (
+            {"target": "categorical", "y1": np.ma.masked_equal(["a", "?"] * 250, "?")},
+            "y1 has nan at row 1",
+        ),
     ],
 )
 def test_bad_arguments_are_named(changes, message):
@@ -70,6 +81,19 @@ def test_too_many_rows_are_refused_before_any_work(key):
         jax.eval_shape(cdd_jax.marginal_test, key, x, x)
 
 
+def test_too_many_classes_for_the_rows_are_refused_before_encoding(key):
+    x, y = np.zeros(500_000, np.float32), np.arange(500_000) % 256
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match="257,000,000 values"):
+            cdd_jax.conditional_test(key, x, y, x, y, target="categorical")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    # The indicators alone would take 256 MB.
+    assert peak < 50e6
+
+
 @pytest.mark.parametrize(
     ("tasks", "message"),
     [
@@ -81,12 +105,6 @@ def test_too_many_rows_are_refused_before_any_work(key):
 def test_bad_tasks_are_named(tasks, message):
     with pytest.raises(ValueError, match=message):
         cdd_jax.pairwise_divergence(tasks)
-
-
-def test_frames_with_reordered_columns_are_refused():
-    frame = pd.DataFrame(two_samples()[0], columns=["a", "b", "c"])
-    with pytest.raises(ValueError, match="same order"):
-        cdd_jax.marginal_divergence(frame, frame[["b", "a", "c"]])
 
 
 def test_any_container_gives_the_result_of_a_float_array():
@@ -125,8 +143,9 @@ def test_concrete_timestamps_keep_their_detail_beside_a_traced_y():
 def test_raw_values_that_float32_cannot_resolve_warn():
     x1, _, x2, _ = two_samples()
     offsets = np.array([0, 1e9, 0])
-    with pytest.warns(RuntimeWarning, match="column 1 .* float32"):
+    with pytest.warns(RuntimeWarning, match="column 1 .* float32") as caught:
         cdd_jax.marginal_divergence(x1 + offsets, x2 + offsets, standardize=False)
+    assert caught[0].filename == __file__
 
 
 def test_results_have_the_precision_of_the_data(key, float64):
@@ -161,11 +180,35 @@ def test_class_names_change_nothing(variant, key):
         assert result.statistic == expected.statistic
 
 
-def test_traced_labels_match_concrete_ones_up_to_their_limit():
+def test_traced_labels_give_the_divergence_of_concrete_ones():
     def divergence(*data):
         return cdd_jax.conditional_divergence(*data, target="categorical", ridge=0.01)
 
     x1, y1, x2, y2 = labelled()
     traced = jax.jit(divergence)
     assert traced(x1, y1, x2, y2) == close(divergence(x1, y1, x2, y2), 1e-3)
-    assert np.isnan(traced(x1, np.arange(90), x2, y2))
+
+
+def indicators(labels):
+    """Returns the columns that the labels become, and how many of them are in use."""
+    x, halves = np.zeros(len(labels) // 2), {"y1": labels[:2500], "y2": labels[2500:]}
+    pool = conditional_pool({"x1": x, "x2": x}, halves, "categorical", "column shifts")
+    return pool.rows[:, 1:], pool.columns - 1
+
+
+@pytest.mark.parametrize(("classes", "dtype"), [(2, bool), (5, np.int32), (32, np.float32)])
+def test_traced_classes_are_in_order_of_first_appearance(classes, dtype):
+    numbers = np.r_[np.arange(classes), np.random.default_rng(0).integers(classes, size=5000)][
+        :5000
+    ]
+    labels = np.arange(classes)[::-1].astype(dtype)[numbers]
+    columns, used = jax.jit(indicators)(labels)
+    assert used == classes
+    np.testing.assert_array_equal(columns, np.eye(columns.shape[1])[numbers])
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, 32])
+def test_a_traced_label_that_cannot_be_encoded_gives_nan(bad):
+    labels = np.arange(5000, dtype=np.float32) % (32 if bad == 32 else 2)
+    labels[4321] = bad
+    assert np.isnan(jax.jit(indicators)(labels)[0]).all()

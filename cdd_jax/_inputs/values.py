@@ -1,0 +1,47 @@
+"""Checks on the values in an (n, d) table. A traced table has no values yet, so it passes."""
+
+import decimal
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+
+from cdd_jax._inputs.reading import TIME_TYPES, AnyArray
+
+_ALWAYS_LABELS = (str, bytes, int, np.bool_)
+_LABELS_IF_FINITE = (float, numbers.Real, decimal.Decimal)
+
+
+def check_finite(name: str, table: AnyArray) -> None:
+    if not isinstance(table, np.ndarray):
+        return
+    usable = np.isfinite(table)
+    if not usable.all():
+        row, column = np.argwhere(~usable)[0]
+        raise ValueError(
+            f"{name} has {table[row, column]} at row {row}, column {column}; "
+            "every value must be finite, so drop or fill in that row."
+        )
+
+
+def check_labels(name: str, table: AnyArray) -> None:
+    if not isinstance(table, np.ndarray) or table.dtype.kind in "biuUS":
+        return
+    floats = table.dtype.kind == "f"
+    usable = np.isfinite(table) if floats else np.frompyfunc(_is_label, 1, 1)(table).astype(bool)
+    if not usable.all():
+        row, column = np.argwhere(~usable)[0]
+        label = table.item(row, column)
+        is_time = isinstance(label, TIME_TYPES)
+        remedy = "convert dates and times to text" if is_time else "drop or fill in that row"
+        raise ValueError(
+            f"{name} has {label!r} at row {row}, column {column}; a class label must be "
+            f"text or a finite number, so {remedy}."
+        )
+
+
+def _is_label(label: Any) -> bool:
+    if isinstance(label, _ALWAYS_LABELS):
+        return True
+    return isinstance(label, _LABELS_IF_FINITE) and math.isfinite(label)
