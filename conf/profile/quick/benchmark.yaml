@@ -9,7 +9,7 @@ null_runs: {vn_correntropy: 10, conditional_test: 10}  # our choice
 accuracy_draws: 1  # our choice
 
 subjects: [permutation_test]  # our choice
-first_calls: {rows: 100, columns: 3, inputs: [numpy], processes: 1}  # our choice
+first_calls: {rows: 100, columns: 3, inputs: [numpy], processes: 2}  # our choice
 shapes: {tables: 2, rows: [50, 100], columns: [1, 3]}  # our choice
 command: null  # our choice: the quick compare runs it
 

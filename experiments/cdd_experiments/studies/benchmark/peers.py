@@ -122,6 +122,7 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         extrapolations,
         alarms,
         _pairs(timed),
+        _with_compilation(timed),
         ways.comparison(config, rows),
     ]
     return Section([], "\n\n".join(filter(None, parts)))
@@ -158,6 +159,13 @@ def _false_alarms(rows: pd.DataFrame) -> dict[tuple, str]:
         (row.p, row.method, row.way, row.inputs): f"{with_interval(row)} of {row.runs:.0f}"
         for row in rates.itertuples()
     }
+
+
+def _with_compilation(timed: pd.DataFrame) -> str:
+    ours = timed[(timed["method"] == DEFAULT) & (timed["way"] != "direct")]
+    totals = (ours["seconds"] + ours["compile_seconds"]).groupby(ours["p"], sort=False).median()
+    listed = " and ".join(f"{duration(total)} at p = {p}" for p, total in totals.items())
+    return f"Compiling vN(C) and then calling it once takes {listed}." if listed else ""
 
 
 def _pairs(timed: pd.DataFrame) -> str:
