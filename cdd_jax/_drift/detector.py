@@ -26,14 +26,18 @@ from cdd_jax._inputs.options import (
 )
 from cdd_jax._inputs.reading import Table
 
+# Both are our choice, and affect only the speed. One compiled call takes up to this many rows.
 _ROWS_PER_BLOCK = 64
+# Each new number of class columns compiles again, so the room for classes grows in these steps.
+_CLASS_CAPACITIES = (2, 8, 32, MAX_CLASSES)
 
 
 class DriftDetector:
     """Watches a stream of rows (x, y), and alarms when the newest differ from those before.
 
-    By default it sees changes in p(x) and in p(y|x), compares recent windows of all lengths with
-    the rest of its memory, and needs no tuning. After an alarm it forgets all rows.
+    It keeps the latest rows in a memory, and every few rows it checks whether the newest differ
+    from the rest. By default it sees changes in p(x) and in p(y|x), tries recent windows of many
+    lengths at once, and needs no tuning. After an alarm it forgets all rows.
 
     A detector is not thread-safe: if several threads update one, rows are lost. Give each thread
     its own, or hold a lock around every call.
@@ -41,12 +45,14 @@ class DriftDetector:
     Args:
         key: a JAX random key.
         target: "categorical" for class labels, which may be text. New classes may appear any time.
-        false_alarm_interval: how many rows may pass for each false alarm, if the rows are
-            independent. A longer one delays true alarms by a few rows.
+        false_alarm_interval: how rare false alarms must be. If the rows are independent, the chance
+            of one within m rows is at most m divided by this. A longer interval delays true alarms
+            by a few rows.
         conditional: alarm only on changes in p(y|x), by `conditional_test`. This is slower, and
             starts only once the memory is full.
-        memory: how many rows to keep; None is 320. More find smaller changes, at more cost.
-        stride: rows between checks; None is 4, or 16 if `conditional`, or 10 with a `window`.
+        memory: how many rows to keep; None is 320. More rows find smaller changes, but cost more.
+        stride: the number of rows from one check to the next. None is 4, or 16 if `conditional`,
+            or 10 with a `window`.
         permutations: the most that one check draws, if `conditional` or with a `window`. None
             takes enough for the interval. A check stops drawing once it cannot alarm.
         window: selects the paper's scheme (section 5.2): Algorithm 1 on two consecutive windows of
@@ -83,9 +89,7 @@ class DriftDetector:
         settings = Settings.checked(
             target, false_alarm_interval, conditional, memory, stride, permutations, window, options
         )
-        self._progress = Progress(
-            jax.random.bits(key, (2,), np.uint32), settings, False, None, None
-        )
+        self._progress = Progress(jax.random.bits(key, (2,), np.uint32), settings)
 
     @property
     def drift_detected(self) -> bool:
@@ -135,7 +139,7 @@ class DriftDetector:
     step = staticmethod(stream.step)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the detector, with the rows in its memory, to one file; whole or not at all."""
+        """Writes the detector, with the rows in its memory, to one file, atomically."""
         arrays, path = to_arrays(self._progress), Path(path)
         partial = path.with_name(f".partial-{path.name}")
         with partial.open("wb") as file:
@@ -171,7 +175,8 @@ class DriftDetector:
         while done < len(rows):
             part = rows[done : done + _ROWS_PER_BLOCK]
             if layout.labels:
-                # Room for classes grows at the row that needs it, so later rows change nothing.
+                # A block ends before a class that needs more room. The room then grows at the same
+                # row however the rows arrive, so `scan` and `update` give the same alarms.
                 state = dataclasses.replace(state, classes=_room(part[0, -1], state.classes))
                 part = part[np.maximum.accumulate(part[:, -1]) < state.classes]
             block[: len(part)] = split_exactly(part, block.dtype)
@@ -186,5 +191,5 @@ class DriftDetector:
 
 
 def _room(number: float, classes: int) -> int:
-    """Returns room for a class number. Each new size compiles again, so it grows in steps."""
-    return classes if number < classes else next(n for n in (2, 8, 32, MAX_CLASSES) if number < n)
+    """Returns how many class columns are needed once the class `number` has appeared."""
+    return classes if number < classes else next(n for n in _CLASS_CAPACITIES if number < n)

@@ -17,13 +17,13 @@ FORMAT_VERSION = 1
 
 
 class Progress(NamedTuple):
-    """All that a `DriftDetector` holds; the last two are None until its first row."""
+    """All that a `DriftDetector` holds; `layout` and `state` are None until its first row."""
 
     key: jax.Array
     settings: Settings
-    drift_detected: bool
-    layout: Layout | None
-    state: DriftState | None
+    drift_detected: bool = False
+    layout: Layout | None = None
+    state: DriftState | None = None
 
 
 def to_arrays(progress: Progress) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
             f"reads up to {FORMAT_VERSION}; upgrade cdd-jax."
         )
     settings = Settings(**record["settings"])
-    progress = Progress(jnp.asarray(arrays["key"]), settings, record["drift_detected"], None, None)
+    progress = Progress(jnp.asarray(arrays["key"]), settings, record["drift_detected"])
     if record["layout"] is None:
         return progress
     fields = record["layout"] | {"output_names": record.get("output_names")}

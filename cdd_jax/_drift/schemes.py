@@ -1,7 +1,8 @@
 """The three ways to decide, from the rows in memory, whether to alarm.
 
-Each check errs with probability at most `stride / false_alarm_interval`. A union bound then limits
-false alarms, however much the checks overlap.
+If nothing changed, each check alarms with probability at most `stride / false_alarm_interval`. By
+the union bound, the chance of a false alarm in m rows is then at most m / `false_alarm_interval`,
+however much the checks overlap.
 """
 
 import math
@@ -13,7 +14,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from cdd_jax._conditional.two_sample import adjusted, strongest
-from cdd_jax._drift.betting import log_evidence
+from cdd_jax._drift.martingales import log_evidence
 from cdd_jax._drift.settings import Settings
 from cdd_jax._drift.stopping import significant
 from cdd_jax._paper.divergences import rows_and_width
@@ -21,7 +22,9 @@ from cdd_jax._paper.fast.feature_maps import features_of
 from cdd_jax._paper.fast.splits import split_masks
 from cdd_jax._paper.permutation import split_divergences
 
-# Shares of the memory. Short windows go stale soonest, so they come round most often.
+# The lengths of the recent window, as shares of the memory (our choice). The conditional scheme
+# takes them in turn, the shortest most often, because its rows are replaced soonest. The default
+# scheme tries every length up to the longest.
 _RECENT_SHARES = (0.1, 0.2, 0.1, 0.4)
 CYCLE = len(_RECENT_SHARES)
 
@@ -33,7 +36,7 @@ class Memory(NamedTuple):
         x: (n, p) inputs, newest first.
         y: (n, q) outputs or class indicators.
         present: (n,) which rows have arrived since the last alarm.
-        clock: how many, less a multiple of the memory and of the cycle.
+        clock: the number of those rows, as in `DriftState`.
     """
 
     x: Array
@@ -43,7 +46,10 @@ class Memory(NamedTuple):
 
 
 def alarms(settings: Settings, key: Array, memory: Memory, leaders: Array) -> tuple[Array, Array]:
-    """Returns whether the newest rows in memory differ from the rest, and the next leaders."""
+    """Returns whether the newest rows in memory differ from the rest, and the next leaders.
+
+    The leaders are the draws that a permutation check tries first; `stopping` explains them.
+    """
     if not settings.permutations:
         depth = round(max(_RECENT_SHARES) * settings.memory)
         evidence = log_evidence(memory.x, memory.y, memory.present, depth)

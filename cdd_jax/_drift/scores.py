@@ -1,6 +1,7 @@
-"""The ways in which the default drift detector compares rows.
+"""The scores from which the default drift detector builds its test martingales.
 
-Its false-alarm guarantee needs only that reordering the rows reorders the scores with them.
+The scores decide which changes are found quickly. The false-alarm guarantee needs only that they
+ignore the order of the rows not yet revealed: reordering those rows reorders their scores.
 
 Subscripts: s a recent window, k one of the newest rows, m and n any row, i and j columns.
 """
@@ -13,86 +14,111 @@ from jax import Array
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.numerics import einsum
 
-# Scores are of order 1. Smaller differences are rounding, which may depend on a row's position.
-TIE = 1e-3
+# Scores are of order 1, and a difference below this counts as a tie. It may be rounding error,
+# which can depend on a row's position in memory.
+SCORE_RESOLUTION = 1e-3
+
+# The other constants are our choice. The scores as a whole were chosen on generated streams.
+# For each column, this is added to the diagonal of x's correlation matrix before whitening.
 _RIDGE = 1e-3
-# Squared kernel widths, as shares of a row's mean squared length.
-_INPUT_REACH = 0.15
-_OUTPUT_REACH = 1.0
+# The bandwidths b of the kernels on x and on y; `_kernel` defines b.
+_INPUT_BANDWIDTH = 0.15
+_OUTPUT_BANDWIDTH = 1.0
+# Derived columns, such as residuals, are divided by at least this s.d., so that the rounding
+# error of an exact fit is not scaled up into a signal.
 _LEAST_SPREAD = 0.03
+# Keeps divisions and logarithms finite at a row with no neighbours.
 _TINY = 1e-12
-# In mean absolute deviations: where a column's bulk ends, and where its wild values are clipped.
-_BULK = 4
-_WILD = 8
+# The most by which the local fit may be multiplied. It is a mean of neighbours, so it is too flat.
+_MAX_LOCAL_GAIN = 2
+# In mean absolute deviations: where a column's bulk ends, and where its outliers are clipped.
+_BULK_RADIUS = 4
+_CLIP_RADIUS = 8
+_TRIMMING_PASSES = 3
 
 
 class Scores(NamedTuple):
-    """What there is to bet on.
+    """The scores of every row. The first axis of each field is the kind of score.
 
     Attributes:
-        oddities: (a, n) how unusual each row is, in several ways. They catch a stark change fast.
-        likenesses: (b, s, n) how much each row resembles each recent window, in several ways.
-            They catch a change that leaves every row plausible by itself.
+        anomaly: (4, n) how unusual each row is by itself. These catch a large change quickly.
+        similarity: (9, s, n) how much each row resembles each recent window. These catch a change
+            that leaves every single row plausible.
     """
 
-    oddities: Array
-    likenesses: Array
+    anomaly: Array
+    similarity: Array
 
 
 def row_scores(x: Array, y: Array, present: Array, windows: Array) -> Scores:
     """Scores (n, p) inputs and (n, q) outputs; rows that are not `present` affect no others.
 
-    Each row of the (s, k) `windows` weights some of the first k rows.
+    Each row of the (s, k) `windows` is a set of weights on the first k rows. The similarity of row
+    n to window s is sum_k windows[s, k] K(k, n), with one kernel K for each kind of change.
     """
     weights = present.astype(x.dtype) / present.sum().astype(x.dtype)
     clipped = _clipped(y, present)
-    wild = clipped != y
+    outliers = clipped != y
     x, y = (_standardized(part, weights) for part in (_clipped(x, present), clipped))
     inputs = _whitened(x, weights)
-    nearness = _kernel(x, weights, _INPUT_REACH)
-    joint = nearness * _kernel(y, weights, _OUTPUT_REACH)
-    density, crowding = (einsum("mn,n->m", kernel, weights) for kernel in (nearness, joint))
-    residuals = _residuals(inputs, y, wild, nearness, density, weights)
+    x_kernel = _kernel(x, weights, _INPUT_BANDWIDTH)
+    xy_kernel = x_kernel * _kernel(y, weights, _OUTPUT_BANDWIDTH)
+    x_density, xy_density = (einsum("mn,n->m", kernel, weights) for kernel in (x_kernel, xy_kernel))
+    residuals = _residuals(inputs, y, outliers, x_kernel, x_density, weights)
 
-    leverage, misfit = (jnp.sum(part**2, axis=1) for part in (inputs, residuals))
-    worst = jnp.where(wild.any(axis=1), jnp.inf, misfit)
-    oddities = jnp.stack([leverage, worst, -jnp.log(density + _TINY), -jnp.log(crowding + _TINY)])
+    leverage, squared_error = (jnp.sum(part**2, axis=1) for part in (inputs, residuals))
+    anomaly = {
+        "leverage": leverage,
+        "residual": jnp.where(outliers.any(axis=1), jnp.inf, squared_error),
+        "density of x": -jnp.log(x_density + _TINY),
+        "density of (x, y)": -jnp.log(xy_density + _TINY),
+    }
 
     depth = windows.shape[1]
 
     def linear(features: Array) -> Array:
+        """Returns the similarities under the kernel K(k, n) = features[k] . features[n]."""
         return einsum("si,ni->sn", einsum("sk,ki->si", windows, features[:depth]), features)
 
     def mean(kernel: Array) -> Array:
         return einsum("sk,kn->sn", windows, kernel[:depth])
 
-    sizes = _standardized(jnp.stack([leverage, misfit], axis=1) ** 0.25, weights, _LEAST_SPREAD)
-    shifts, offsets = (einsum("ki,ni->kn", part[:depth], part) for part in (inputs, residuals))
-    begun = windows.sum(axis=1, keepdims=True)
-    likenesses = {
+    # The fourth root makes a sum of squares roughly normal.
+    sizes = jnp.stack([leverage, squared_error], axis=1) ** 0.25
+    sizes = _standardized(sizes, weights, _LEAST_SPREAD)
+    input_gram, residual_gram = (
+        einsum("ki,ni->kn", part[:depth], part) for part in (inputs, residuals)
+    )
+    # This is 0 for the first window, which is empty, and 1 for the others.
+    mass = windows.sum(axis=1, keepdims=True)
+    similarity = {
         "mean of x": linear(inputs),
         "scale of x": linear(sizes[:, :1]),
-        "covariance of x": mean(shifts**2) - begun * leverage[None],
+        "covariance of x": mean(input_gram**2) - mass * leverage[None],
         "mean of y": linear(y),
         "offset": linear(residuals),
         "noise": linear(sizes[:, 1:]),
-        "slopes": mean(offsets * shifts),
-        "local offset": mean(offsets * nearness[:depth]) / (density.max() + _TINY),
-        "anything": (mean(joint) - begun * crowding[None]) / (crowding.max() + _TINY),
+        "slopes": mean(residual_gram * input_gram),
+        "local offset": mean(residual_gram * x_kernel[:depth]) / (x_density.max() + _TINY),
+        "whole rows": (mean(xy_kernel) - mass * xy_density[None]) / (xy_density.max() + _TINY),
     }
-    return Scores(oddities, jnp.stack(list(likenesses.values())))
+    return Scores(jnp.stack(list(anomaly.values())), jnp.stack(list(similarity.values())))
 
 
 def _clipped(table: Array, present: Array) -> Array:
-    """Pulls in wild values, one of which would squash the rest of its column. It sorts nothing."""
+    """Clips outliers, since a single one would squash the rest of its column when standardised.
+
+    The centre and the spread come from repeated trimming, which unlike a median needs no sort.
+    """
     bulk = jnp.broadcast_to(present[:, None], table.shape)
-    for _ in range(3):
+    for _ in range(_TRIMMING_PASSES):
         varies = jnp.any(bulk & (table < table.max(0, where=bulk, initial=-jnp.inf)[None]), axis=0)
         shares = bulk / bulk.sum(axis=0, keepdims=True, dtype=table.dtype)
         centre = jnp.sum(shares * table, axis=0, keepdims=True)
         spread = jnp.sum(shares * jnp.abs(table - centre), axis=0, keepdims=True)
-        bulk &= jnp.abs(table - centre) <= _BULK * spread
-    clipped = jnp.clip(table, centre - _WILD * spread, centre + _WILD * spread)
+        bulk &= jnp.abs(table - centre) <= _BULK_RADIUS * spread
+    clipped = jnp.clip(table, centre - _CLIP_RADIUS * spread, centre + _CLIP_RADIUS * spread)
+    # If the bulk is constant, as for a rare class, clipping would erase the column.
     return jnp.where(varies[None], clipped, table)
 
 
@@ -115,25 +141,30 @@ def _whitened(x: Array, weights: Array) -> Array:
     return einsum("ni,ji->nj", x, whitener(covariance + ridge * jnp.eye(columns, dtype=x.dtype)))
 
 
-def _kernel(table: Array, weights: Array, reach: float) -> Array:
-    """Returns a Gaussian kernel between rows, with zeros on its diagonal."""
+def _kernel(table: Array, weights: Array, bandwidth: float) -> Array:
+    """Returns exp(-|u - v|^2 / (b L)) for every two rows u and v, with zeros on the diagonal.
+
+    Here b is the bandwidth, and L is the mean squared length of a row, or 1 if that is more.
+    """
     lengths = jnp.sum(table**2, axis=1)
     distances = lengths[:, None] + lengths[None] - 2 * einsum("mi,ni->mn", table, table)
-    rate = 1 / (reach * jnp.maximum(einsum("n,n->", weights, lengths), 1))
+    rate = 1 / (bandwidth * jnp.maximum(einsum("n,n->", weights, lengths), 1))
     return jnp.where(jnp.eye(len(table), dtype=bool), 0, jnp.exp(-rate * distances))
 
 
 def _residuals(
-    inputs: Array, y: Array, wild: Array, nearness: Array, density: Array, weights: Array
+    inputs: Array, y: Array, outliers: Array, x_kernel: Array, density: Array, weights: Array
 ) -> Array:
-    """Returns y less a linear fit, and less the mean of what that leaves at nearby rows.
+    """Returns y less a linear fit, and less a kernel (Nadaraya-Watson) fit to what remains.
 
-    Wild values are left out: even clipped, they are far larger than the noise.
+    Outliers are left out of both fits: even clipped, they are far larger than the noise.
     """
-    y = jnp.where(wild, 0, y)
+    y = jnp.where(outliers, 0, y)
     rest = y - einsum("ni,ij->nj", inputs, einsum("ni,nj->ij", inputs * weights[:, None], y))
-    rest = jnp.where(wild, 0, rest)
-    near = einsum("mn,nj->mj", nearness, rest * weights[:, None]) / (density[:, None] + _TINY)
-    # Where the linear fit is right, the local one is only noise, and gets no share.
-    share = einsum("n,nj->j", weights, near * rest) / (einsum("n,nj->j", weights, near**2) + _TINY)
-    return _standardized(rest - jnp.clip(share, 0, 2)[None] * near, weights, _LEAST_SPREAD)
+    rest = jnp.where(outliers, 0, rest)
+    local = einsum("mn,nj->mj", x_kernel, rest * weights[:, None]) / (density[:, None] + _TINY)
+    # Where the linear fit is right, the local one is only noise, and its gain is near zero.
+    gain = einsum("n,nj->j", weights, local * rest) / (einsum("n,nj->j", weights, local**2) + _TINY)
+    return _standardized(
+        rest - jnp.clip(gain, 0, _MAX_LOCAL_GAIN)[None] * local, weights, _LEAST_SPREAD
+    )

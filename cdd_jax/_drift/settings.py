@@ -15,20 +15,37 @@ from cdd_jax._inputs.options import (
     checked_options,
 )
 
+# The limits are our choice. The default scheme holds matrices of memory x memory values.
 MAX_MEMORY = 4096
 MAX_PERMUTATIONS = 1_000_000
 _LEAST_MEMORY = 50
-_MEMORY = 320
-# By default this many draws fall in the tail that alarms; with fewer, their luck costs power.
+
+# The defaults were chosen on generated streams. A costlier check has a longer stride.
+_DEFAULT_MEMORY = 320
+_MARTINGALE_STRIDE = 4
+_WINDOW_STRIDE = 10
+_CONDITIONAL_STRIDE = 16
+# By default there are enough permutations for this many to fall in the tail that alarms. With
+# fewer, the randomness of the p-value costs power.
 _TAIL_DRAWS = 4
-_REDRAWS_PER_BATCH = 64
-_MOST_PER_BATCH = 128
+
+# The sizes of batches are our choice, and affect only the speed.
+_CONDITIONAL_BATCH = 64
+_SPARE_DRAWS = 6
+_MAX_BATCH = 128
+
+# Keeps a count that should be a whole number from being rounded to its neighbour.
+_ROUNDING_SLACK = 1e-9
 _PAPER_ONLY = ("divergence", "matrix", "width", "standardize")
 
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """The arguments of `DriftDetector`, with the defaults filled in. Hashable, so static."""
+    """The arguments of `DriftDetector`, with the defaults filled in.
+
+    `permutations` is 0 for the default scheme, which draws none. Settings are hashable, so that
+    they can be static under `jit`. Pickles name this class and its fields.
+    """
 
     target: Target
     false_alarm_interval: float
@@ -62,7 +79,7 @@ class Settings:
                 check_count(name, count)
         _check_combination(conditional, memory, permutations, window, options)
         memory = _checked_memory(memory, window)
-        stride = stride or (min(10, window) if window else 16 if conditional else 4)
+        stride = stride or _default_stride(conditional, window)
         interval = float(checked_number("false_alarm_interval", false_alarm_interval))  # type: ignore[arg-type]
         if stride > memory // 2 or interval < 2 * stride:
             raise ValueError(
@@ -95,17 +112,17 @@ class Settings:
     @property
     def allowed_draws(self) -> int:
         """How many draws, the observed one included, may be as large in a check that alarms."""
-        return math.floor(self.level * (self.permutations + 1) + 1e-9)
+        return math.floor(self.level * (self.permutations + 1) + _ROUNDING_SLACK)
 
     @property
     def draws_per_batch(self) -> int:
-        """Half of all checks stop within twice the allowed draws."""
-        wanted = _REDRAWS_PER_BATCH if self.conditional else 2 * self.allowed_draws + 6
-        return min(wanted, _MOST_PER_BATCH, self.permutations + 1)
+        """If nothing changed, about half of all checks stop within twice the allowed draws."""
+        wanted = _CONDITIONAL_BATCH if self.conditional else 2 * self.allowed_draws + _SPARE_DRAWS
+        return min(wanted, _MAX_BATCH, self.permutations + 1)
 
     @property
     def least_rows(self) -> int:
-        """How many rows must have arrived before a check. Bets can do with part of a memory."""
+        """How many rows a check needs. Only the default scheme can use a part-filled memory."""
         return self.memory if self.permutations else self.stride
 
     @property
@@ -127,9 +144,9 @@ def _check_combination(
                 "selects the paper's two windows; drop one of them."
             )
         return
-    usual = checked_options("von_neumann", "correntropy", None, True, None)
+    defaults = checked_options("von_neumann", "correntropy", None, True, None)
     for name in _PAPER_ONLY:
-        if getattr(options, name) != getattr(usual, name):
+        if getattr(options, name) != getattr(defaults, name):
             raise ValueError(
                 f"{name} belongs to the paper's scheme; also pass a window, such as window=100."
             )
@@ -140,6 +157,12 @@ def _check_combination(
         )
 
 
+def _default_stride(conditional: bool, window: int | None) -> int:
+    if window:
+        return min(_WINDOW_STRIDE, window)
+    return _CONDITIONAL_STRIDE if conditional else _MARTINGALE_STRIDE
+
+
 def _checked_memory(memory: int | None, window: int | None) -> int:
     if window is not None:
         if not 2 <= window <= MAX_MEMORY // 2:
@@ -147,11 +170,11 @@ def _checked_memory(memory: int | None, window: int | None) -> int:
         return 2 * int(window)
     if memory is not None and not _LEAST_MEMORY <= memory <= MAX_MEMORY:
         raise ValueError(f"memory is {memory}; it must be {_LEAST_MEMORY} to {MAX_MEMORY} rows.")
-    return int(memory or _MEMORY)
+    return int(memory or _DEFAULT_MEMORY)
 
 
 def _checked_permutations(permutations: int | None, checks_per_alarm: float) -> int:
-    least = math.ceil(checks_per_alarm - 1e-9) - 1
+    least = math.ceil(checks_per_alarm - _ROUNDING_SLACK) - 1
     if max(least, permutations or 0) > MAX_PERMUTATIONS:
         raise ValueError(
             f"this needs {max(least, permutations or 0):,} permutations, and the limit is "

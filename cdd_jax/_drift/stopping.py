@@ -1,4 +1,11 @@
-"""A permutation test's decision from as few draws as possible, as its window slides."""
+"""A permutation test's decision from as few draws as possible.
+
+With P draws, the test alarms if 1 + #{draws at least as large as the observed statistic} is at most
+level * (P + 1). Once the count passes that bound it cannot come back, so the search stops there.
+
+The order of the draws changes the cost and not the decision. Consecutive checks share most of their
+rows, so the draws that were largest at one check, called its leaders, go first at the next.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,11 +18,21 @@ from cdd_jax._arrays.pvalues import TIE
 
 
 class _Search(NamedTuple):
+    """The state of the loop over batches of draws.
+
+    Attributes:
+        batches: how many have been evaluated.
+        observed: the statistic of draw 0.
+        as_large: how many draws so far, draw 0 included, are at least that large.
+        leaders: the largest draws so far.
+        leader_values: their statistics.
+    """
+
     batches: Array
     observed: Array
-    reached: Array
+    as_large: Array
     leaders: Array
-    values: Array
+    leader_values: Array
 
 
 def significant(
@@ -26,40 +43,43 @@ def significant(
     allowed: int,
     dtype: jnp.dtype,
 ) -> tuple[Array, Array]:
-    """Returns whether at most `allowed` draws reach the observed one, and the largest draws seen.
-
-    It stops once too many have. The order of the draws changes the cost and not the decision, so
-    those that were largest at the last check go first: most of their rows are still there.
+    """Returns whether at most `allowed` draws reach the observed one, and the new leaders.
 
     Args:
         evaluate: maps draws to their statistics. Draw 0 is the observed one, and counts.
         leaders: the distinct draws from 1 to `permutations` that join it in the first batch.
-        start: where the other draws begin, which should vary, so that new leaders are found.
+        start: the draw after which the later batches begin. It should vary from check to check,
+            so that new leaders are found.
     """
-    first = jnp.concatenate([jnp.zeros(1, leaders.dtype), leaders])
-    lanes = jnp.arange(len(first), dtype=leaders.dtype)
+    first_batch = jnp.concatenate([jnp.zeros(1, leaders.dtype), leaders])
+    batch_size = len(first_batch)
+    offsets = jnp.arange(batch_size, dtype=leaders.dtype)
 
     def unfinished(search: _Search) -> Array:
-        return ((search.batches - 1) * len(first) < permutations) & (search.reached <= allowed)
+        return ((search.batches - 1) * batch_size < permutations) & (search.as_large <= allowed)
 
     def add_batch(search: _Search) -> _Search:
-        opening, steps = search.batches == 0, (search.batches - 1) * len(first) + lanes
-        draws = jnp.where(opening, first, 1 + (start + steps) % permutations)
-        new = opening | (steps < permutations) & jnp.all(draws[:, None] != leaders[None], axis=1)
+        is_first, steps = search.batches == 0, (search.batches - 1) * batch_size + offsets
+        draws = jnp.where(is_first, first_batch, 1 + (start + steps) % permutations)
+        # Each draw counts once: later batches pass over the leaders, and the last may wrap round.
+        new = is_first | (steps < permutations) & jnp.all(draws[:, None] != leaders[None], axis=1)
         values = evaluate(draws)
-        observed = jnp.where(opening, values[0], search.observed)
+        observed = jnp.where(is_first, values[0], search.observed)
         # Ties count against an alarm, and so does NaN.
         smaller = values < observed - TIE * epsilon(values) * jnp.abs(observed)
         ranked = jnp.where(new & (draws > 0), jnp.fmax(values, 0), -jnp.inf)
-        largest, places = lax.top_k(jnp.concatenate([search.values, ranked]), len(leaders))
+        largest, places = lax.top_k(jnp.concatenate([search.leader_values, ranked]), len(leaders))
         return _Search(
             search.batches + 1,
             observed,
-            search.reached + jnp.sum(new & ~smaller, dtype=leaders.dtype),
+            search.as_large + jnp.sum(new & ~smaller, dtype=leaders.dtype),
             jnp.concatenate([search.leaders, draws])[places],
             largest,
         )
 
     zero, unseen = jnp.zeros((), leaders.dtype), jnp.full(len(leaders), -jnp.inf, dtype)
-    end = lax.while_loop(unfinished, add_batch, _Search(zero, unseen[0], zero, leaders, unseen))
-    return end.reached <= allowed, end.leaders
+    begin = _Search(
+        batches=zero, observed=unseen[0], as_large=zero, leaders=leaders, leader_values=unseen
+    )
+    end = lax.while_loop(unfinished, add_batch, begin)
+    return end.as_large <= allowed, end.leaders

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Self
+from typing import NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -24,10 +24,12 @@ class DriftState:
 
     Attributes:
         key: the data of a random key, which unlike a typed key any checkpointer can store.
-        rows: (memory, 2, d) a ring of rows, x and then y or its class number. Each is a rounded
-            value and the rest, so that float64 timestamps keep their detail in float32.
-        clock: counts rows since the last alarm, wrapping round before it could overflow.
-        filled: how many of the rows have arrived since the last alarm.
+        rows: (memory, 2, d) a ring buffer of rows, each x and then y or its class number. A value
+            is stored as two numbers, its rounding and the remainder, so that float64 timestamps
+            keep their detail in float32.
+        clock: the number of rows since the last alarm. It returns to zero at a common multiple of
+            the memory and of the cycle of checks, so it cannot overflow.
+        filled: how many rows of the buffer have arrived since the last alarm.
         leaders: the draws that the next check tries first; they affect its speed only.
         skipped: how many bad rows `step` has passed over.
         inputs: the number of columns of x.
@@ -52,8 +54,15 @@ class DriftState:
         return cls(key, rows, zero, zero, leaders, zero, settings, inputs, classes)
 
 
+class _Block(NamedTuple):
+    """The state of the loop over a block of rows, with a flag for each row that alarmed."""
+
+    state: DriftState
+    alarmed: Array
+
+
 def split_exactly(rows: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    """Returns (n, d) float64 rows as (n, 2, d) rounded values, and what rounding left."""
+    """Returns (n, d) float64 rows as (n, 2, d) rounded values, and the remainders."""
     rounded = rows.astype(dtype)
     return np.stack([rounded, (rows - rounded).astype(dtype)], axis=1)
 
@@ -80,11 +89,11 @@ def step(state: DriftState, row: tuple[ArrayLike, ArrayLike]) -> tuple[DriftStat
     valid = jnp.all(jnp.abs(values) <= MAX_MAGNITUDE)
     if state.classes:
         valid &= jnp.any(y[0] == jnp.arange(state.classes))
-    return _guarded(state, jnp.stack([values, jnp.zeros_like(values)]), valid)
+    return _advance_or_skip(state, jnp.stack([values, jnp.zeros_like(values)]), valid)
 
 
 @jax.jit
-def _guarded(state: DriftState, row: Array, valid: Array) -> tuple[DriftState, Array]:
+def _advance_or_skip(state: DriftState, row: Array, valid: Array) -> tuple[DriftState, Array]:
     def skip() -> tuple[DriftState, Array]:
         return dataclasses.replace(state, skipped=state.skipped + 1), jnp.array(False)
 
@@ -93,13 +102,16 @@ def _guarded(state: DriftState, row: Array, valid: Array) -> tuple[DriftState, A
 
 @jax.jit
 def advance_block(state: DriftState, block: Array, count: int) -> tuple[DriftState, Array]:
-    """Steps through the first `count` of (b, 2, d) checked rows; any count compiles once."""
+    """Steps through the first `count` of (b, 2, d) checked rows, and flags those that alarm.
 
-    def advance(index: Array, carry: tuple[DriftState, Array]) -> tuple[DriftState, Array]:
-        state, alarm = _advance(carry[0], block[index])
-        return state, carry[1].at[index].set(alarm)
+    The count is traced, so one compilation serves `update` and every length of `scan`.
+    """
 
-    return lax.fori_loop(0, count, advance, (state, jnp.zeros(len(block), bool)))
+    def advance(index: Array, loop: _Block) -> _Block:
+        state, alarm = _advance(loop.state, block[index])
+        return _Block(state, loop.alarmed.at[index].set(alarm))
+
+    return lax.fori_loop(0, count, advance, _Block(state, jnp.zeros(len(block), bool)))
 
 
 def _advance(state: DriftState, row: Array) -> tuple[DriftState, Array]:
@@ -123,12 +135,15 @@ def _advance(state: DriftState, row: Array) -> tuple[DriftState, Array]:
 
 
 def _memory(state: DriftState) -> Memory:
+    """Returns the rows, newest first, with any offset that the check ignores subtracted."""
     settings = state.settings
     ages = jnp.arange(settings.memory, dtype=state.clock.dtype)
     rows = state.rows[(state.clock - 1 - ages) % settings.memory]
+    # The offset comes off before the two parts of each value are added, which keeps the detail.
     if settings.options.invariance != "common shift":
         centred = (rows - rows[:1]).sum(axis=1)
     elif state.classes:
+        # Only a shift of all columns together is ignored, and class indicators are never shifted.
         centred = rows.sum(axis=1)
     else:
         centred = (rows - rows[:1, :, :1]).sum(axis=1)

@@ -14,6 +14,7 @@ from jax import Array, lax
 
 from cdd_jax._inputs.reading import AnyArray
 
+# Both limits are our choice: every class is a column, and time grows with the cube of the columns.
 MAX_CLASSES = 256
 # Shapes cannot depend on traced values, so traced labels get this many columns, the rest zeros.
 MAX_TRACED_CLASSES = 32

@@ -25,6 +25,7 @@ from cdd_jax._inputs.warn import warn_user
 # Given the pool's rows, columns of x and columns of y, it raises a ValueError if they are too many.
 SizeCheck = Callable[[int, int, int], None]
 
+# Our choice: time grows with the cube of the number of columns.
 MAX_COLUMNS = 2048
 # Rounding beyond this share of a column's range warns. It is the accuracy promised in float32.
 _COARSEST_ROUNDING = 1e-3
@@ -39,7 +40,7 @@ class Pool:
         rows: (n, d) the columns of x, then those of y.
         columns: d, less any padding that stands for classes that do not occur.
         sizes: the number of rows in each sample.
-        targets: how many of the last columns are compared, given the others.
+        targets: how many columns, at the end, belong to y. In a pool of x alone it is all of them.
     """
 
     rows: AnyArray

@@ -88,6 +88,15 @@ def test_a_detector_saved_in_format_1_still_loads():
         watcher.update({"a": 1, "c": 2}, "low")
 
 
+def test_a_detector_and_a_state_pickled_by_release_0_1_0_go_on_as_they_would_have():
+    """Both had seen the 300 rows before the change, and that release alarmed 7 rows after it."""
+    rows = tuple(part[CHANGE:] for part in stream())
+    path = Path(__file__).with_name("detector_and_state_0.1.0.pickle")
+    watcher, state = pickle.loads(path.read_bytes())
+    assert np.flatnonzero(watcher.scan(*rows)).tolist() == [7]
+    assert np.flatnonzero(jax.lax.scan(watcher.step, state, rows)[1]).tolist() == [7]
+
+
 def test_a_damaged_file_is_named(tmp_path):
     path = tmp_path / "state"
     detector().save(path)
@@ -236,7 +245,7 @@ def test_labels_may_be_jax_scalars_or_bytes():
 
 
 @pytest.mark.parametrize("column", [0, 2])
-def test_wild_values_neither_alarm_nor_hide_a_change(column):
+def test_outliers_neither_alarm_nor_hide_a_change(column):
     for seed in range(5):
         rows = np.column_stack(stream(seed))
         rows[[270, 291], column] = -999, 1e9
@@ -254,5 +263,9 @@ def test_only_the_conditional_scheme_ignores_a_change_in_x():
 
 def test_false_alarms_are_as_rare_as_asked_even_with_heavy_tails():
     x, y = np.split(np.random.default_rng(0).standard_cauchy((15_000, 3)), [2], axis=1)
-    assert 0 < detector(false_alarm_interval=300).scan(x, y).sum() <= 50
-    assert detector("paper").scan(x, y).sum() <= 6
+    # The guarantee allows 50 on average, but Ville's inequality and the union bound leave slack.
+    assert 5 <= detector(false_alarm_interval=300).scan(x, y).sum() <= 25
+    # Algorithm 1 is exact, so 10% of its checks alarm, with a standard error of 1.6%.
+    alarms = detector("paper", stride=40, false_alarm_interval=400).scan(x, y).sum()
+    checks = len(x) // 40 - 1 - alarms
+    assert 0.06 < alarms / checks < 0.14

@@ -7,24 +7,24 @@ import pytest
 
 import cdd_jax
 from cdd_jax._drift import schemes
-from cdd_jax._drift.betting import log_evidence
+from cdd_jax._drift.martingales import log_evidence
 from cdd_jax._drift.stopping import significant
 
 
-def test_the_bets_are_fair_over_all_orders_of_the_rows():
+def test_the_mixture_is_a_test_martingale_over_all_orders_of_the_rows():
     rng = np.random.default_rng(0)
     x, y = rng.standard_t(2, size=(8, 2)), rng.normal(size=(8, 1))
     # The last two rows are absent.
     orders = np.array([(*order, 6, 7) for order in itertools.permutations(range(6))])
 
     @jax.jit
-    def stakes(x, y):
-        def stake(x, y):
+    def mixtures(x, y):
+        def mixture(x, y):
             return jnp.stack([log_evidence(x, y, jnp.arange(8) < 6, depth) for depth in (1, 4)])
 
-        return jnp.exp(jax.vmap(stake)(x, y)).T
+        return jnp.exp(jax.vmap(mixture)(x, y)).T
 
-    first, most = np.asarray(stakes(x[orders], y[orders]))
+    first, most = np.asarray(mixtures(x[orders], y[orders]))
     assert first.mean() == pytest.approx(1, abs=1e-3)
     assert most.max() > 3
     # Ville's inequality, at every threshold.

@@ -1,0 +1,91 @@
+"""The default check for drift: a mixture of test martingales over the order of the rows.
+
+If nothing changed, all orders of the rows in memory are equally likely. Reveal the order from the
+newest row backwards. At step k, the next row is then uniform among the set R_k of rows not yet
+revealed. An alternative instead draws row i with probability proportional to a weight w_k(i), which
+may depend on the rows already revealed but not on the order of the others. The likelihood ratio
+
+    M_t = prod_{k <= t} |R_k| w_k(row k) / sum_{i in R_k} w_k(i)
+
+is a test martingale: it is never negative, and its mean is 1. So is the mean of M_t over several
+alternatives, and by Ville's inequality that mixture ever reaches c with probability at most 1 / c.
+This bounds a permutation p-value, for all window lengths t at once, without drawing a permutation.
+
+Each alternative has the weights w = exp(tilt * score), for one of the scores in `scores`.
+
+Subscripts: a an alternative, s a stage, k and l rows that may be revealed, n any row.
+"""
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from jax.nn import logsumexp
+
+from cdd_jax._arrays.numerics import einsum
+from cdd_jax._drift.scores import SCORE_RESOLUTION, row_scores
+
+# These three constants are our choice. They affect the power and the cost, and never the level.
+# Each score is tried at 1, 2 and 4 times this tilt.
+_LEAST_TILT = 0.4
+# In standard deviations: similarity scores are clipped here, so that no one row dominates a sum.
+_MAX_SCORE = 3.0
+# The weights are updated once the revealed rows have grown by this factor, not after every row.
+# The steps between two updates are a stage.
+_STAGE_GROWTH = 1.5
+
+
+def log_evidence(x: Array, y: Array, present: Array, depth: int) -> Array:
+    """Returns log max_t mean_a M_t, the largest value that the mixture reaches.
+
+    Args:
+        x: (n, p) inputs, newest first.
+        y: (n, q) outputs or class indicators.
+        present: (n,) which rows count; they come first.
+        depth: how many rows to reveal, which is the longest recent window.
+    """
+    edges = np.unique(np.floor(_STAGE_GROWTH ** np.arange(32)).clip(max=depth + 1) - 1)
+    stage_of_row = np.searchsorted(edges, np.arange(len(x)), side="right") - 1
+    # (s, n) negative for the rows that were revealed before a stage, and zero for its own rows.
+    stages_ahead = stage_of_row[None] - np.arange(len(edges) - 1)[:, None]
+    windows = (stages_ahead[:, :depth] < 0) / np.maximum(edges[:-1, None], 1)
+    scores = row_scores(x, y, present, jnp.asarray(windows, x.dtype))
+
+    similarity = _z_scores(scores.similarity, present[None] & (stages_ahead >= 0))
+    anomaly = jnp.repeat(_surprisal(scores.anomaly, present)[:, None], len(stages_ahead), axis=1)
+    weights = jnp.exp(_LEAST_TILT * jnp.vstack([similarity, anomaly]))
+    weights = jnp.where(present[None, None], weights, 0)
+
+    # The numerators w_k(row k), each under the weights of its own stage.
+    own = jnp.where((stages_ahead == 0)[None, :, :depth], weights[..., :depth], 0).sum(axis=1)
+    own = jnp.vstack(_at_each_tilt(own))
+    # The denominators: R_k is row k, the older rows of its stage, and all rows of later stages.
+    stages = stage_of_row[:depth]
+    rest_of_stage = np.tril(stages[:, None] == stages[None]).astype(x.dtype)
+    later_weights = _at_each_tilt(jnp.where(stages_ahead[None] > 0, weights, 0))
+    later_stages = jnp.vstack([part.sum(axis=-1) for part in later_weights])
+    totals = einsum("al,lk->ak", own, rest_of_stage) + later_stages[:, stages]
+
+    unrevealed = (present.sum() - jnp.arange(depth)).astype(x.dtype)
+    log_ratios = jnp.where(present[None, :depth], jnp.log(unrevealed[None] * own / totals), 0)
+    return logsumexp(jnp.cumsum(log_ratios, axis=1), axis=0, b=1 / len(log_ratios)).max()
+
+
+def _at_each_tilt(weights: Array) -> list[Array]:
+    """Squaring the weights doubles their tilt, and costs less than another exponential."""
+    return [weights, weights**2, weights**4]
+
+
+def _z_scores(scores: Array, unrevealed: Array) -> Array:
+    """Standardises (a, s, n) scores over the (s, n) rows not yet revealed at each stage."""
+    shares = unrevealed.astype(scores.dtype)
+    shares = (shares / jnp.maximum(shares.sum(axis=1, keepdims=True), 1))[None]
+    scores -= jnp.sum(shares * scores, axis=-1, keepdims=True)
+    variances = jnp.sum(shares * scores**2, axis=-1, keepdims=True)
+    return jnp.clip(scores * (variances + SCORE_RESOLUTION**2) ** -0.5, -_MAX_SCORE, _MAX_SCORE)
+
+
+def _surprisal(scores: Array, present: Array) -> Array:
+    """Returns, for (a, n) scores, minus the log of the share of rows that score as high or more."""
+    others = jnp.where(present[None], scores + SCORE_RESOLUTION, -jnp.inf)
+    counts = jnp.sum(others[:, :, None] >= scores[:, None], axis=1, dtype=scores.dtype)
+    return -jnp.log(jnp.maximum(counts, 1) / present.sum().astype(counts.dtype))
