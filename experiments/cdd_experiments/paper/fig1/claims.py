@@ -6,10 +6,11 @@ import pandas as pd
 
 from cdd_experiments.experiment import Claim, Section, Stored, target, verdict
 from cdd_experiments.methods import TITLES
-from cdd_experiments.paper.fig1.simulation import CASES, PANEL
+from cdd_experiments.paper.fig1.simulation import CASES, CURVE
 from cdd_experiments.reporting.presentation import markdown_table
 from cdd_experiments.reporting.rates import rejection_rates, with_interval
 
+# Two powers that differ by at most this count as equal.
 _MARGIN = 0.1
 
 
@@ -17,8 +18,8 @@ def power(stored: Stored) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Returns the rejection rates of single widths, and of the ladder."""
     rows, level = stored.rows, stored.config.level
     single = rows["ratio"].notna()
-    curves = rejection_rates(rows[single], [*PANEL, "ratio"], level)
-    return curves, rejection_rates(rows[~single], PANEL, level)
+    curves = rejection_rates(rows[single], [*CURVE, "ratio"], level)
+    return curves, rejection_rates(rows[~single], CURVE, level)
 
 
 def reading_title(stored: Stored, name: str) -> str:
@@ -65,7 +66,7 @@ def _summaries(stored: Stored) -> pd.DataFrame:
         )
 
     single, ladder = power(stored)
-    curves = ladder.join(single.groupby(PANEL).apply(summary, include_groups=False), on=PANEL)
+    curves = ladder.join(single.groupby(CURVE).apply(summary, include_groups=False), on=CURVE)
     return curves.assign(gap=(curves["best"] - curves["rate"]).round(9))
 
 

@@ -9,22 +9,22 @@ from pandas import DataFrame, Series
 from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import TITLES
 from cdd_experiments.paper.fig1.claims import power, reading_title
-from cdd_experiments.paper.fig1.simulation import CASES, PANEL
+from cdd_experiments.paper.fig1.simulation import CASES, CURVE
 from cdd_experiments.reporting.presentation import COLOURS, PAGE
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
     config = stored.config
     single, ladder = power(stored)
-    curves, ladders = single.sort_values("ratio").groupby(PANEL), ladder.set_index(PANEL)
+    curves, ladders = single.sort_values("ratio").groupby(CURVE), ladder.set_index(CURVE)
     columns = list(itertools.product(config.readings, config.dimensions))
     figure = Figure(figsize=(PAGE, 4.4))
     panels = figure.subplots(len(CASES), len(columns), sharex=True, sharey=True, squeeze=False)
     grid = itertools.product(CASES.items(), columns)
     for axes, ((case, (first, second)), (reading, p)) in zip(panels.flat, grid, strict=True):
         for method, colour in zip(config.methods, COLOURS, strict=False):
-            panel = reading, p, case, method
-            _draw(axes, curves.get_group(panel), ladders.loc[panel], TITLES[method], colour)
+            curve = reading, p, case, method
+            _draw(axes, curves.get_group(curve), ladders.loc[curve], TITLES[method], colour)
         axes.axhline(config.level, color="grey", linewidth=0.6, label="level")
         title = f"({first}) against ({second}), p = {p}\n{reading_title(stored, reading)}"
         axes.set(title=title, xscale="log", ylim=(-0.03, 1.03))

@@ -1,6 +1,5 @@
 """The simulation behind each curve of Fig. 1."""
 
-import functools
 import itertools
 from typing import Any, Literal, Self
 
@@ -22,12 +21,14 @@ from cdd_experiments.experiment import (
     Several,
     check_readings,
 )
-from cdd_experiments.methods import VARIANTS
+from cdd_experiments.methods import VARIANTS, compiled
 from cdd_experiments.paper.table1.simulation import Reading
 from cdd_experiments.reporting.rates import rounded
 
+# The two models of section 4.1 that each case compares.
 CASES = {"linear": "ab", "nonlinear": "cd"}
-PANEL = ["reading", "p", "case", "method"]
+# The labels that identify one curve.
+CURVE = ["reading", "p", "case", "method"]
 
 
 class Config(Settings):
@@ -49,7 +50,7 @@ class Config(Settings):
 
 def cells(config: Config) -> list[Labels]:
     grid = itertools.product(config.readings, config.dimensions, CASES, config.methods)
-    return [dict(zip(PANEL, values, strict=True)) for values in grid]
+    return [dict(zip(CURVE, values, strict=True)) for values in grid]
 
 
 def run(config: Config, cell: Cell) -> Output:
@@ -64,21 +65,19 @@ def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
         power_models.sample(rng, model, config.rows, cell["p"], reading.mean, reading.spread)
         for model in CASES[cell["case"]]
     )
-    test = functools.partial(
-        cdd_jax.permutation_test,
-        draws.key(index),
-        *first,
-        *second,
-        standardize=reading.standardize,
-        permutations=config.permutations,
-        **VARIANTS[cell["method"]],
-    )
-    ladder = test(width="ladder")
-    # The ladder starts at Silverman's width, and its rungs need not be tested again.
-    rungs = np.asarray(ladder.width)
-    pvalues = dict(zip((rungs / rungs[0]).tolist(), ladder.width_pvalue.tolist(), strict=True))
+    arguments = draws.key(index), *first, *second
+    options = VARIANTS[cell["method"]] | {
+        "standardize": reading.standardize,
+        "permutations": config.permutations,
+    }
+    ladder = compiled(cdd_jax.permutation_test, width="ladder", **options)(*arguments)
+    # The ladder's first width is Silverman's. The widths that it has tested are not tested again.
+    widths = np.asarray(ladder.width)
+    silverman = widths[0]
+    pvalues = dict(zip((widths / silverman).tolist(), ladder.width_pvalue.tolist(), strict=True))
     if others := [ratio for ratio in config.ratios if ratio not in pvalues]:
-        result = test(width=rungs[0] * np.array(others))
+        test = compiled(cdd_jax.permutation_test, **options)
+        result = test(*arguments, width=silverman * np.array(others))
         pvalues |= zip(others, result.width_pvalue.tolist(), strict=True)
     pvalues[None] = float(ladder.pvalue)
     return [

@@ -21,6 +21,7 @@ from cdd_experiments.experiment import (
     Settings,
     Several,
 )
+from cdd_experiments.methods import compiled
 from cdd_experiments.reporting.rates import rounded
 
 # The first sample's variance or degrees of freedom.
@@ -72,13 +73,14 @@ def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
     )
     if config.standardize:
         x1, x2 = same_scale([x1, x2])
-    ladder = cdd_jax.marginal_test(
-        cell.key(index), x1, x2, width="ladder", standardize=False, permutations=config.permutations
+    test = compiled(
+        cdd_jax.marginal_test, width="ladder", standardize=False, permutations=config.permutations
     )
+    ladder = test(cell.key(index), x1, x2)
     pvalues = {
-        # The ladder starts at Silverman's width.
+        # The ladder's first width is Silverman's.
         "vn_correntropy": np.asarray(ladder.width_pvalue)[0],
-        # A copy gives both MMD tests the same splits.
+        # Copying the generator gives both MMD tests the same splits.
         "mmd": mmd.permutation_test(copy.deepcopy(rng), x1, x2, config.permutations),
         "vn_ladder": float(ladder.pvalue),
         "mmd_several": mmd.permutation_test(rng, x1, x2, config.permutations, config.mmd_ratios),

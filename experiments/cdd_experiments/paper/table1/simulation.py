@@ -26,12 +26,20 @@ from cdd_experiments.experiment import (
     Several,
     check_readings,
 )
-from cdd_experiments.methods import OURS, VARIANTS
+from cdd_experiments.methods import OURS, VARIANTS, compiled
 from cdd_experiments.reporting.rates import rounded
 
 
 class Reading(Settings):
-    """One way to fill in what section 4.1 leaves open."""
+    """One way to fill in the settings that section 4.1 leaves open.
+
+    Attributes:
+        fitted: whether these values were chosen to match the printed table.
+        mean: the mean of every column of x.
+        spread: the standard deviation of every column of x.
+        standardize: whether the pooled columns are standardised before the test.
+        width: the kernel width, or None for Silverman's.
+    """
 
     fitted: bool
     mean: float
@@ -75,7 +83,7 @@ def run(config: Config, cell: Cell) -> Output:
     x64 = jax.config.values["jax_enable_x64"]
 
     def test(index: int) -> dict[str, float]:
-        # The precision is a setting of each thread.
+        # A new thread does not inherit JAX's precision from the one that started it.
         with jax.enable_x64(x64):
             return replicate(
                 reading, draws, index, cell["method"], config.rows, config.permutations
@@ -100,15 +108,18 @@ def replicate(
             (x1, x2), (y1, y2) = same_scale([x1, x2]), same_scale([y1, y2])
         statistic, pvalue = knn_kl.permutation_test(rng, x1, y1, x2, y2, permutations)
     else:
-        result = _library_test(method, reading)(
-            draws.key(index), x1, y1, x2, y2, permutations=permutations
-        )
+        result = _library_test(method, reading, permutations)(draws.key(index), x1, y1, x2, y2)
         statistic, pvalue = float(result.statistic), float(result.pvalue)
     return {"run": index, "statistic": rounded(statistic), "pvalue": rounded(pvalue)}
 
 
-def _library_test(method: str, reading: Reading) -> Callable[..., Any]:
+def _library_test(method: str, reading: Reading, permutations: int) -> Callable[..., Any]:
     if method == OURS:
-        return cdd_jax.conditional_test
-    options = {"width": reading.width, "standardize": reading.standardize, **VARIANTS[method]}
-    return functools.partial(cdd_jax.permutation_test, **options)
+        return compiled(cdd_jax.conditional_test, permutations=permutations)
+    test = compiled(
+        cdd_jax.permutation_test,
+        standardize=reading.standardize,
+        permutations=permutations,
+        **VARIANTS[method],
+    )
+    return functools.partial(test, width=reading.width)

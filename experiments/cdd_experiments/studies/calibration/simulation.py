@@ -2,7 +2,7 @@
 
 import itertools
 import warnings
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -23,7 +23,7 @@ from cdd_experiments.experiment import (
     Stored,
     one_of,
 )
-from cdd_experiments.methods import OURS
+from cdd_experiments.methods import OURS, compiled
 from cdd_experiments.reporting.rates import rejection_rates
 
 Method = Literal["conditional_test", "vn_correntropy", "rcit", "kci"]
@@ -86,16 +86,19 @@ def rates(stored: Stored) -> pd.DataFrame:
 
 def _pvalue(config: Config, method: str, draws: Cell, index: int) -> float:
     rng, name = draws.rng(index), draws["law"]
-    first, second = CHANGES[name] if name in CHANGES else (LAWS[name], LAWS[name])
+    first_law, second_law = CHANGES[name] if name in CHANGES else (LAWS[name], LAWS[name])
     x1 = INPUTS["unchanged"](rng, draws["n1"], draws["p"])
     x2 = INPUTS[draws["inputs"]](rng, draws["n2"], draws["p"])
-    samples = x1, first(rng, x1), x2, second(rng, x2)
+    y1, y2 = first_law(rng, x1), second_law(rng, x2)
     if method in causal_learn.METHODS:
-        return causal_learn.pvalue(method, int(rng.integers(2**32)), *samples)
-    test = cdd_jax.conditional_test if method == OURS else cdd_jax.permutation_test
-    target: Any = "categorical" if samples[1].dtype == bool else "continuous"
+        return causal_learn.pvalue(method, int(rng.integers(2**32)), x1, y1, x2, y2)
+    test = compiled(
+        cdd_jax.conditional_test if method == OURS else cdd_jax.permutation_test,
+        target="categorical" if y1.dtype == bool else "continuous",
+        permutations=config.permutations,
+    )
     with warnings.catch_warnings():
-        # A run counts whether or not its user would have been warned.
+        # A run with poor overlap counts like any other.
         warnings.filterwarnings("ignore", "the samples overlap poorly")
-        result = test(draws.key(index), *samples, target=target, permutations=config.permutations)
+        result = test(draws.key(index), x1, y1, x2, y2)
     return float(result.pvalue)
