@@ -21,6 +21,10 @@ _INTRODUCTION = f"""\
 Claims are those of Yu et al., *Measuring the Discrepancy between Conditional Distributions*,
 IJCAI 2020. {_SIGNATURE}: each number of ours, and each verdict, is computed from the
 `rows.csv` of the run that it links to.
+
+The paper leaves some settings open, such as how the data is scaled. A *reading* is one named way to
+fill them in, and several results are given under more than one. A *fitted* reading was chosen to
+match the paper's numbers. A *cell* is one independent piece of a run, such as one entry of a table.
 """
 _OWN_DATA_INTRODUCTION = f"# Your data\n\n{_SIGNATURE} from the files in this folder.\n"
 
