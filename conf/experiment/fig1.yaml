@@ -1,4 +1,4 @@
-# The readings give the inputs and their scaling. Their widths are not used.
+# A reading, from conf/data/, gives the inputs and their scaling. Its kernel width is not used here.
 defaults:
   - /data@data.literal: literal
   - /data@data.narrow: narrow

@@ -1,3 +1,4 @@
+# A reading is one way to fill in the settings that the paper leaves open; conf/data/ has these.
 defaults:
   - /data@data.literal: literal
   - /data@data.narrow: narrow

@@ -24,17 +24,18 @@ from cdd_experiments.runner.config import parse
 
 @hydra.main(config_path="pkg://cdd_experiments.conf", config_name="config", version_base="1.3")
 def _job(config: DictConfig) -> None:
-    # A launcher calls this in another process, which `main` has not prepared.
+    # The cache is set up here and not in `main`, since a launcher runs jobs in other processes.
     _cache_compilations()
     in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
-    # An error that reached Hydra would gain a line. In a sweep it must, for the rest to go on.
+    # Hydra adds a line to any error that reaches it, so a single job reports its own. In a sweep
+    # the error must reach Hydra, which then goes on with the other jobs.
     with _sweep_job() if in_sweep else _one_line_errors():
         values = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
         execute(*parse(values), reuse=in_sweep)
 
 
 def main() -> None:
-    # Hydra then raises its errors, rather than printing several lines about each.
+    # With this set, Hydra raises its errors instead of printing several lines about each.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     # Parallel jobs and the benchmark's processes share a GPU, so none may claim most of it.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

@@ -1,4 +1,8 @@
-"""What an experiment provides, and what the runner hands to it."""
+"""What an experiment provides, and what the runner hands to it.
+
+A run is one execution of an experiment. It is made of cells, independent pieces of work that are
+saved one by one. A reading is one named way to fill in settings that the paper leaves open.
+"""
 
 import dataclasses
 import zlib
@@ -24,7 +28,7 @@ def _distinct(items: list[Item]) -> list[Item]:
 
 
 def one_of(names: Collection[str]) -> AfterValidator:
-    """Returns a check that a value is among some names, for those that no Literal lists."""
+    """Returns a validator that accepts only these names, for choices that are not a `Literal`."""
 
     def check(name: str) -> str:
         if name not in names:
@@ -44,6 +48,7 @@ Rows = Annotated[int, Field(ge=2, strict=True)]
 Columns = Annotated[int, Field(ge=1, le=2048, strict=True)]
 Positive = Annotated[float, Field(gt=0, strict=True)]
 Level = Annotated[float, Field(gt=0, lt=1)]
+# A list of one or more values, with no repeats.
 Several = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
 
 
@@ -63,9 +68,9 @@ class Cell:
 
     labels: Labels
     seed: int
-    # What `ReadsUserFiles.read` returned.
+    # The user's data, as `ReadsUserFiles.read` returned it; None in every other experiment.
     data: Any = dataclasses.field(default=None, compare=False, repr=False)
-    # Where a long cell may keep checkpoints. It need not exist, and outlives the run.
+    # A folder for a long cell's checkpoints. It may not exist yet, and is kept after the run.
     checkpoints: Path | None = dataclasses.field(default=None, compare=False, repr=False)
 
     def __getitem__(self, label: str) -> Any:
@@ -83,6 +88,7 @@ class Cell:
         return np.random.default_rng([self.seed, zlib.crc32(self.name.encode()), replicate])
 
     def key(self, replicate: int = 0) -> jax.Array:
+        """Returns a JAX key that is independent of `rng(replicate)`, without compiling."""
         words = self.rng(replicate).spawn(1)[0].integers(2**32, size=2, dtype=np.uint32)
         return jax.random.wrap_key_data(jax.device_put(words), impl="threefry2x32")
 
@@ -106,7 +112,14 @@ class Stored:
 
 @dataclasses.dataclass(frozen=True)
 class Claim:
-    """A statement of the paper, or a target of ours, beside what the stored rows show."""
+    """A statement of the paper, or a target of ours, beside what the stored rows show.
+
+    Attributes:
+        stated: the statement.
+        ours: what we measured.
+        verdict: whether the measurement bears the statement out.
+        reason: how the verdict was reached.
+    """
 
     stated: str
     ours: str
@@ -126,7 +139,15 @@ def target(stated: str, ours: str, met: bool, reason: str) -> Claim:
 
 @dataclasses.dataclass(frozen=True)
 class Section:
-    """An experiment's part of the report, the tables and JSON it writes, and what it prints."""
+    """An experiment's part of the report.
+
+    Attributes:
+        claims: the rows of its table of verdicts.
+        text: the Markdown under that table.
+        tables: text files to write in the run's folder, by file name.
+        records: JSON files to write there, by file name.
+        summary: what to print in the terminal.
+    """
 
     claims: list[Claim]
     text: str

@@ -16,8 +16,10 @@ from cdd_experiments.baselines.moments import Moments, products
 
 _MOST_STEPS = 2000
 _STEPS_PER_CHECK = 10
+# Over-relaxation lengthens each step; the method converges for any factor below 2.
 _RELAXATION = 1.8
-# Once tasks fuse, nothing else bounds the damping; in units of the loss's mean curvature.
+# The damping grows without bound as tasks fuse, so it is capped at this many times the loss's mean
+# curvature.
 _MOST_DAMPING = 8
 
 
@@ -43,28 +45,31 @@ def path(
     """
     tasks, columns = moments.crosses.shape
     incidence = np.eye(tasks)[edges[:, 0]] - np.eye(tasks)[edges[:, 1]]
-    stiffness = np.linalg.eigvalsh(incidence.T @ incidence)[-1]
+    laplacian_norm = np.linalg.eigvalsh(incidence.T @ incidence)[-1]
     curvature = np.einsum("tii->", moments.grams) / (tasks * columns)
-    weights, pulls = moments.ridge(1), np.zeros((len(edges), columns))
+    weights, duals = moments.ridge(1), np.zeros((len(edges), columns))
 
     for penalty in penalties:
         for _ in range(_MOST_STEPS // _STEPS_PER_CHECK):
             # The penalty's curvature across an edge of average length sets both step sizes.
             length = max(_lengths(incidence @ weights).mean(), 1e-12)
-            damping = min(stiffness * penalty / (4 * length), _MOST_DAMPING * curvature)
-            rate = damping / stiffness
-            inverses, common = _damped_inverse(moments, damping)
+            damping = min(laplacian_norm * penalty / (4 * length), _MOST_DAMPING * curvature)
+            dual_step = damping / laplacian_norm
+            inverses, correction = _damped_inverse(moments, damping)
             for _ in range(_STEPS_PER_CHECK):
-                slope = moments.crosses - products(moments.grams, weights) - incidence.T @ pulls
-                move = products(inverses, slope)
-                move += inverses @ (common @ move.sum(axis=0))
-                change = incidence @ (rate * (weights + 2 * move))
-                change += pulls
-                change /= np.maximum(2 / penalty * _lengths(change), 1)[:, None]
-                change -= pulls
-                weights = weights + _RELAXATION * move
-                pulls += _RELAXATION * change
-            progress = damping * np.vdot(move, move) + np.vdot(change, change) / rate
+                descent = moments.crosses - products(moments.grams, weights) - incidence.T @ duals
+                primal_move = products(inverses, descent)
+                primal_move += inverses @ (correction @ primal_move.sum(axis=0))
+                dual_move = incidence @ (dual_step * (weights + 2 * primal_move))
+                dual_move += duals
+                dual_move /= np.maximum(2 / penalty * _lengths(dual_move), 1)[:, None]
+                dual_move -= duals
+                weights = weights + _RELAXATION * primal_move
+                duals += _RELAXATION * dual_move
+            progress = (
+                damping * np.vdot(primal_move, primal_move)
+                + np.vdot(dual_move, dual_move) / dual_step
+            )
             if progress < tolerance**2 * tasks * curvature:
                 break
         yield weights

@@ -29,11 +29,11 @@ def select(x: np.ndarray, y: np.ndarray, k: int, beta: float, gamma: float, bins
 
 
 def _entropies(codes: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Returns the entropy of each column, given one more."""
+    """Returns the conditional entropy of each column of `codes`, given the variable `given`."""
     _, groups, sizes = np.unique(given, return_inverse=True, return_counts=True)
     rows, columns = codes.shape
-    cells = (codes.max() + 1) * len(sizes)
-    places = codes * len(sizes) + groups[:, None] + cells * np.arange(columns)
-    counts = np.bincount(places.ravel(), minlength=cells * columns).reshape(columns, cells)
+    table_size = (codes.max() + 1) * len(sizes)
+    places = codes * len(sizes) + groups[:, None] + table_size * np.arange(columns)
+    counts = np.bincount(places.ravel(), minlength=table_size * columns).reshape(columns, -1)
     terms = special.entr(np.arange(rows + 1) / rows)
     return terms[counts].sum(axis=1) - terms[sizes].sum()

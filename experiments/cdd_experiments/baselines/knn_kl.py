@@ -8,20 +8,25 @@ import numpy as np
 from scipy.spatial import distance
 from scipy.special import digamma
 
+# Once fewer than this share of runs are unbroken, indexing them beats a pass over every split.
+_SPARSE_SHARE = 0.02
+
 
 def kl(a: np.ndarray, b: np.ndarray) -> float:
     """Estimates KL(p || q) from rows a ~ p and b ~ q. It can be negative."""
     within = distance.cdist(a, a)
     np.fill_diagonal(within, np.inf)
     across = distance.cdist(a, b)
-    nearest = [np.where(gaps > 0, gaps, np.inf).min(axis=1) for gaps in (within, across)]
+    nearest = [
+        np.where(distances > 0, distances, np.inf).min(axis=1) for distances in (within, across)
+    ]
     radius = np.maximum(*nearest)[:, None]
     if np.isinf(radius).any():
         raise ValueError("a sample holds copies of one row only; the estimator needs two distinct.")
 
-    def log_sparsity(gaps: np.ndarray) -> np.ndarray:
-        inside = gaps <= radius
-        farthest = np.where(inside, gaps, 0).max(axis=1)
+    def log_sparsity(distances: np.ndarray) -> np.ndarray:
+        inside = distances <= radius
+        farthest = np.where(inside, distances, 0).max(axis=1)
         return a.shape[1] * np.log(farthest) - digamma(inside.sum(axis=1))
 
     return float(
@@ -56,12 +61,12 @@ def split_kls(z: np.ndarray, splits: np.ndarray) -> np.ndarray:
 
     Without ties a point's term depends only on how many of its nearest neighbours share a label.
     """
-    gaps = distance.squareform(distance.pdist(z))
-    np.fill_diagonal(gaps, np.inf)
-    neighbours = _nearest_first(gaps)[:, :-1]
+    distances = distance.squareform(distance.pdist(z))
+    np.fill_diagonal(distances, np.inf)
+    neighbours = _nearest_first(distances)[:, :-1]
     labels = np.ascontiguousarray(splits.T)
-    runs = _opening_runs(labels, neighbours)
-    radii = np.take_along_axis(gaps, neighbours[:, : runs.max() + 2], axis=1)
+    runs = _run_lengths(labels, neighbours)
+    radii = np.take_along_axis(distances, neighbours[:, : runs.max() + 2], axis=1)
     if (np.diff(radii, prepend=0) <= 0).any():
         return np.array([_symmetric_kl(z[split], z[~split]) for split in splits])
 
@@ -80,32 +85,32 @@ def _symmetric_kl(a: np.ndarray, b: np.ndarray) -> float:
     return (kl(a, b) + kl(b, a)) / 2
 
 
-def _nearest_first(gaps: np.ndarray) -> np.ndarray:
-    """An argsort of each row, several times faster: each index rides in its distance's last bits.
+def _nearest_first(distances: np.ndarray) -> np.ndarray:
+    """Returns the argsort of each row, several times faster than `np.argsort`.
 
-    Distances that differ in those bits only may swap, and are then treated as a tie.
+    Each index is written into the lowest bits of its distance, and the results are sorted as
+    integers. Distances that differ only in those bits may swap, and then count as a tie.
     """
-    index_bits = 2 ** len(gaps).bit_length() - 1
-    keys = gaps.view(np.int64) & ~index_bits
-    keys |= np.arange(len(gaps))[None]
+    index_bits = 2 ** len(distances).bit_length() - 1
+    keys = distances.view(np.int64) & ~index_bits
+    keys |= np.arange(len(distances))[None]
     keys.sort(axis=1)
     return np.bitwise_and(keys, index_bits, out=keys)
 
 
-def _opening_runs(labels: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+def _run_lengths(labels: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """Returns, for each point and split, how many nearest neighbours in a row share one label."""
-    opening = labels[neighbours[:, 0]]
+    nearest_labels = labels[neighbours[:, 0]]
     runs = np.ones(labels.shape, np.int32)
-    going = np.ones(labels.shape, bool)
+    unbroken = np.ones(labels.shape, bool)
     rank = 1
-    while going.mean() > 0.02:
-        going &= labels[neighbours[:, rank]] == opening
-        runs += going
+    while unbroken.mean() > _SPARSE_SHARE:
+        unbroken &= labels[neighbours[:, rank]] == nearest_labels
+        runs += unbroken
         rank += 1
-    # The few long runs are cheaper to follow one by one.
-    points, splits = np.nonzero(going)
+    points, splits = np.nonzero(unbroken)
     while len(points):
-        same = labels[neighbours[points, rank], splits] == opening[points, splits]
+        same = labels[neighbours[points, rank], splits] == nearest_labels[points, splits]
         points, splits = points[same], splits[same]
         runs[points, splits] += 1
         rank += 1

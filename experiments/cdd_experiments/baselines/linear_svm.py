@@ -12,7 +12,7 @@ def fit(x: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     if (y == y[0]).all():
         return lambda rows: np.full(len(rows), y[0])
     centre, spread = x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1)
-    # PERM is timed, so it is spared what checks it can be, and the cost of a Pipeline.
+    # The benchmark times PERM, so this skips scikit-learn's optional checks and its Pipeline.
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         model = LinearSVC(dual=False, tol=1e-2).fit((x - centre) / spread, y)
 

@@ -59,22 +59,22 @@ def graphical_lasso(
     """
     diagonal = sparsity * np.eye(len(scatter))
     slack, rate = (diagonal, sparsity**2) if start is None else (start.slack, start.rate)
-    # The last slack may not suit this scatter; the diagonal one suits any.
+    # The scatter plus the last slack may not be positive definite; plus the diagonal, it always is.
     while (factor := _cholesky(scatter + slack)) is None:
         slack = (slack + diagonal) / 2
-    floor, matrix = _log_determinant(factor), _inverse(factor)
+    initial_objective, matrix = _log_determinant(factor), _inverse(factor)
     for _ in range(steps):
         proposal = np.clip(slack + rate * matrix, -sparsity, sparsity)
         factor = _cholesky(scatter + proposal)
-        # Long steps are fast only if they may lose a little of what the others gained.
-        if factor is None or _log_determinant(factor) < floor:
+        # The line search is non-monotone: a step need only beat the objective at the start.
+        if factor is None or _log_determinant(factor) < initial_objective:
             rate /= 4
             continue
         previous, move = matrix, proposal - slack
         slack, matrix = proposal, _inverse(factor)
-        if (bend := np.vdot(move, previous - matrix)) <= 0:
+        if (curvature := np.vdot(move, previous - matrix)) <= 0:
             break
-        rate = np.vdot(move, move) / bend
+        rate = np.vdot(move, move) / curvature
     return Precision(matrix, slack, rate)
 
 
@@ -84,17 +84,17 @@ def _weight_step(
     """Returns a move by conjugate gradients, preconditioned by each task's own block."""
     inverses = moments.inverses(penalty.diagonal())
     residual = moments.crosses - products(moments.grams, weights) - penalty @ weights
-    move, direction, size = np.zeros_like(weights), np.zeros_like(weights), 1.0
+    move, direction, squared_norm = np.zeros_like(weights), np.zeros_like(weights), 1.0
     for _ in range(steps):
-        guess = products(inverses, residual)
-        previous, size = size, np.vdot(residual, guess)
-        if size <= 0:
+        preconditioned = products(inverses, residual)
+        previous, squared_norm = squared_norm, np.vdot(residual, preconditioned)
+        if squared_norm <= 0:
             break
-        direction = guess + size / previous * direction
-        image = products(moments.grams, direction) + penalty @ direction
-        length = size / np.vdot(direction, image)
-        move += length * direction
-        residual -= length * image
+        direction = preconditioned + squared_norm / previous * direction
+        hessian_product = products(moments.grams, direction) + penalty @ direction
+        step_size = squared_norm / np.vdot(direction, hessian_product)
+        move += step_size * direction
+        residual -= step_size * hessian_product
     return move
 
 

@@ -31,13 +31,13 @@ class Fit(NamedTuple):
 def fit(tasks: Tasks, ridge: float, coupling: float, rounds: int = 500) -> Fit:
     """Alternates the exact minimisers in W and in Omega, until Omega settles."""
     centred = [(x - x.mean(axis=0), y - y.mean()) for x, y in tasks]
-    curvature = linalg.block_diag(*(2 * x.T @ x / len(x) for x, _ in centred))
-    pull = np.concatenate([2 * x.T @ y / len(x) for x, y in centred])
+    hessian = linalg.block_diag(*(2 * x.T @ x / len(x) for x, _ in centred))
+    linear_term = np.concatenate([2 * x.T @ y / len(x) for x, y in centred])
     identity = np.eye(len(tasks))
     covariance, precision = identity / len(tasks), len(tasks) * identity
     for _ in range(rounds):
         penalty = np.kron(ridge * identity + coupling * precision, np.eye(tasks[0][0].shape[1]))
-        weights = np.linalg.solve(curvature + penalty, pull).reshape(len(tasks), -1)
+        weights = np.linalg.solve(hessian + penalty, linear_term).reshape(len(tasks), -1)
         values, vectors = np.linalg.eigh(weights @ weights.T)
         roots = np.sqrt(np.maximum(values, 0) + 1e-8)
         precision = vectors * (roots.sum() / roots) @ vectors.T
@@ -59,11 +59,11 @@ def minimiser(moments: Moments, ridge: float, coupling: float, tolerance: float)
     curvature = np.einsum("tii->", moments.grams) / (tasks * columns) + ridge / 2
     damping = np.sqrt(coupling * curvature)
     inverses = moments.inverses(damping + ridge / 2)
-    weights, excess = np.zeros((2, tasks, columns))
+    weights, scaled_dual = np.zeros((2, tasks, columns))
     for _ in range(_MOST_STEPS):
-        fitted = products(inverses, moments.crosses + damping * (weights - excess))
-        previous, weights = weights, _shrunk(fitted + excess, coupling / (2 * damping))
-        excess += fitted - weights
+        fitted = products(inverses, moments.crosses + damping * (weights - scaled_dual))
+        previous, weights = weights, _shrunk(fitted + scaled_dual, coupling / (2 * damping))
+        scaled_dual += fitted - weights
         progress = np.sum((fitted - weights) ** 2 + (weights - previous) ** 2)
         if curvature * progress < tolerance**2 * tasks:
             break
@@ -73,8 +73,8 @@ def minimiser(moments: Moments, ridge: float, coupling: float, tolerance: float)
 def _shrunk(matrix: np.ndarray, strength: float) -> np.ndarray:
     """The proximal map of strength / 2 times the squared nuclear norm."""
     left, values, right = np.linalg.svd(matrix, full_matrices=False)
-    cut = np.max(values.cumsum() / (1 / strength + np.arange(1, len(values) + 1)))
-    return left * np.maximum(values - cut, 0) @ right
+    threshold = np.max(values.cumsum() / (1 / strength + np.arange(1, len(values) + 1)))
+    return left * np.maximum(values - threshold, 0) @ right
 
 
 def cross_validate(

@@ -43,9 +43,10 @@ def rejects(
         return np.sum(linear_svm.fit(x[training], y[training])(x[test]) != y[test])
 
     observed = errors(np.arange(len(y)))
-    spare = math.floor(level * (permutations + 1) + 1e-9) - 1
+    # The test rejects if at most this many random splits have as many errors as the observed one.
+    exceedances_left = math.floor(level * (permutations + 1) + 1e-9) - 1
     for _ in range(permutations):
-        spare -= errors(rng.permutation(len(y))) >= observed
-        if spare < 0:
+        exceedances_left -= errors(rng.permutation(len(y))) >= observed
+        if exceedances_left < 0:
             return False
     return True

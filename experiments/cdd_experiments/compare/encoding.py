@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cdd_experiments.compare.cells import interpret, is_numeric, place
 from cdd_experiments.compare.config import MAX_CATEGORIES, MAX_INPUTS, MAX_VALUES, MIN_ROWS
 from cdd_experiments.compare.files import Table
 from cdd_experiments.compare.findings import Column, Description, Note, Sample
 from cdd_experiments.compare.matching import Roles
 from cdd_experiments.compare.screening import check_identifiers, comparability
 from cdd_experiments.compare.text import counted, listed, quoted
+from cdd_experiments.compare.values import interpret, is_numeric, place
 from cdd_experiments.experiment import UsageError
 
 
@@ -162,7 +162,7 @@ def _block(values: pd.Series) -> np.ndarray:
 
 
 def _width(categories: int) -> int:
-    """Of two categories, one indicator says it all."""
+    """Returns how many indicator columns encode a variable; two categories need only one."""
     return categories if categories > 2 else 1
 
 

@@ -91,5 +91,5 @@ class Findings(Settings):
 
     @property
     def largest_shift(self) -> Shift:
-        """Of two classes, which move by as much, it is the one that gained."""
+        """Two classes shift equally and oppositely; of those, this is the one that gained."""
         return max(self.shifts, key=lambda shift: (round(abs(shift.size), 3), shift.size))

@@ -15,8 +15,10 @@ from cdd_experiments.compare.findings import Evidence, Findings, Shift, Spread
 from cdd_experiments.compare.matching import match
 from cdd_experiments.experiment import Cell, Labels, Output, UsageError
 
-# In s.d., as in the test itself: no single row may decide a direction.
+# Residuals are clipped at this many s.d., as in the test, so that no one row decides a direction.
 _CLIP = 4.0
+# Roughly how many rows are used to find the input that differs most between the samples.
+_RANKING_ROWS = 20_000
 
 
 def read(config: Config, quick: bool, seed: int) -> Samples:
@@ -55,7 +57,7 @@ def run(config: Config, cell: Cell) -> Output:
     samples: Samples = cell.data
     x, y, split = samples.x, samples.y, samples.description.samples[0].rows
     with warnings.catch_warnings():
-        # The verdict says this in its own words.
+        # The verdict has its own warning about poor overlap.
         warnings.filterwarnings("ignore", "the samples overlap poorly")
         result = cdd_jax.conditional_test(
             cell.key(),
@@ -66,6 +68,7 @@ def run(config: Config, cell: Cell) -> Output:
             target="categorical" if samples.description.categorical else "continuous",
             permutations=config.permutations,
         )
+    # The summary works on NumPy arrays, since each operation on a JAX array would compile.
     return summarise(samples, jax.device_get(result))
 
 
@@ -78,7 +81,7 @@ def summarise(samples: Samples, result: cdd_jax.ConditionalResult) -> Output:
     clipped = residuals.clip(-_CLIP, _CLIP)
     sizes = contrast @ clipped / max(contrast @ contrast, 1)
     if not data.categorical:
-        # The residuals' own s.d. includes the change.
+        # The residuals' s.d. includes the shift itself, so the unit is the s.d. without the shift.
         sizes /= np.maximum((clipped - np.outer(contrast, sizes)).std(axis=0), 0.01)
     outputs = [(target.name, label) for target in data.targets for label in target.outputs]
     findings = Findings(
@@ -129,7 +132,8 @@ def _changes(result: cdd_jax.ConditionalResult, categorical: bool) -> list[Evide
 
 
 def _columns(samples: Samples, result: cdd_jax.ConditionalResult) -> list[Evidence]:
-    # The p-values already allow for looking at every indicator, so the smallest stands as it is.
+    # A category has several indicator columns. Their p-values are already adjusted for multiple
+    # testing, so the smallest needs no further correction.
     columns = [
         Evidence(
             name=column.name,
@@ -151,18 +155,18 @@ def _spread(samples: Samples, residuals: np.ndarray, contrast: np.ndarray) -> Sp
 
 
 def _most_different_input(samples: Samples, second: np.ndarray) -> str:
-    # Some thousands of rows are plenty to rank the columns.
-    step = max(len(second) // 20_000, 1)
+    step = max(len(second) // _RANKING_ROWS, 1)
     one, other = samples.x[~second][::step], samples.x[second][::step]
-    distances = [_largest_gap(a, b) for a, b in zip(one.T, other.T, strict=True)]
+    distances = [_kolmogorov_smirnov_distance(a, b) for a, b in zip(one.T, other.T, strict=True)]
     return samples.description.inputs[samples.owners[np.argmax(distances)]].name
 
 
-def _largest_gap(one: np.ndarray, other: np.ndarray) -> float:
-    """Returns the Kolmogorov-Smirnov distance."""
+def _kolmogorov_smirnov_distance(one: np.ndarray, other: np.ndarray) -> float:
     points = np.concatenate([one, other])
-    below = [np.sort(side).searchsorted(points, "right") / len(side) for side in (one, other)]
-    return float(np.abs(below[0] - below[1]).max())
+    cdf, other_cdf = (
+        np.sort(side).searchsorted(points, "right") / len(side) for side in (one, other)
+    )
+    return float(np.abs(cdf - other_cdf).max())
 
 
 def _input_values(samples: Samples, name: str) -> np.ndarray:

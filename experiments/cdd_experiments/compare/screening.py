@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from cdd_experiments.compare.cells import MISSING_MARKS, is_numeric
 from cdd_experiments.compare.config import MAX_CATEGORIES, MIN_ROWS
 from cdd_experiments.compare.findings import Note, NoteKind
 from cdd_experiments.compare.matching import Roles
 from cdd_experiments.compare.text import folded, quoted
+from cdd_experiments.compare.values import MISSING_MARKS, is_numeric
 from cdd_experiments.experiment import UsageError
 
 _IDENTIFIER_NAME = re.compile(r"(?:^|[\W_])(?i:id|index)$|[a-z](?:Id|ID)$|^unnamed_\d+$")

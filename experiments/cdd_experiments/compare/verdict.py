@@ -41,6 +41,7 @@ def paragraphs(findings: Findings, config: Config, quote: Quote) -> list[str]:
     inputs = listed([column.name for column in data.inputs], quote)
     first, second = (_sample(data, side, quote) for side in (0, 1))
     figures = f"p = {findings.pvalue:.3g}"
+    # A p-value is a multiple of 1 / (permutations + 1), so only the smallest is under 1.5 of them.
     if findings.pvalue < 1.5 / (config.permutations + 1):
         figures += f", the smallest that {config.permutations:,} permutations can give"
     question = f"{targets} between {first} and {second}, at the same {inputs}"

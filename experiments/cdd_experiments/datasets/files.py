@@ -27,7 +27,7 @@ def fetch(file: RemoteFile) -> Path:
     path = data_folder() / file.name
     remedy = f"Download {file.url} and save it as {path}, or set CDD_DATA_DIR to its folder."
     if path.exists():
-        # pooch would overwrite it, and the folder may be the user's own.
+        # pooch would overwrite a file whose hash is wrong, and the folder may be the user's own.
         if pooch.file_hash(str(path)) != file.sha256:
             raise UsageError(f"{file.name} is corrupt: its SHA-256 is not {file.sha256}. {remedy}")
         return path

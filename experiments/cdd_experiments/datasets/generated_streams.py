@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
+# A joint distribution of (x, y), as a function that draws a given number of rows from it.
 Concept = Callable[[np.random.Generator, int], tuple[np.ndarray, np.ndarray]]
 _COLUMNS = 6
 _SLOPES = np.linspace(1, 0.5, _COLUMNS)
@@ -59,7 +60,7 @@ def _ring(*, radius: float = 1.2) -> Concept:
 
 @dataclasses.dataclass(frozen=True)
 class Change:
-    """`real` says whether p(y|x) differs between the two concepts."""
+    """A switch between two concepts. `real` is true for real drift, in which p(y|x) changes."""
 
     before: Concept
     after: Concept

@@ -29,17 +29,22 @@ class Images(NamedTuple):
     pixels: np.ndarray
     labels: np.ndarray
 
-    def split(self, held_out: int) -> tuple["Images", "Images"]:
+    def split(self, held_out: int) -> "Split":
+        """Holds out this many of the last images."""
         parts = slice(-held_out), slice(-held_out, None)
-        first, last = (Images(self.pixels[part], self.labels[part]) for part in parts)
-        return first, last
+        return Split(*(Images(self.pixels[part], self.labels[part]) for part in parts))
+
+
+class Split(NamedTuple):
+    training: Images
+    held_out: Images
 
 
 @functools.cache
-def load(name: Name, validation: bool = False) -> tuple[Images, Images]:
-    """Returns the training and the test images; for `validation`, two parts of the former."""
+def load(name: Name, validation: bool = False) -> Split:
+    """Holds out the test images or, for `validation`, as many of the training images."""
     training, test = (_mnist("train"), _mnist("t10k")) if name == "mnist" else _digits()
-    return training.split(len(test.labels)) if validation else (training, test)
+    return training.split(len(test.labels)) if validation else Split(training, test)
 
 
 def _mnist(part: str) -> Images:
@@ -53,8 +58,8 @@ def _idx(stem: str, header: int) -> np.ndarray:
     return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=header)
 
 
-def _digits() -> tuple[Images, Images]:
+def _digits() -> Split:
     pixels, labels = datasets.load_digits(return_X_y=True)
-    # The file is ordered by writer.
+    # The file is ordered by writer, so it is shuffled before it is split.
     order = np.random.default_rng(0).permutation(len(labels))
     return Images(pixels[order].astype(np.float32) / 16, labels[order]).split(400)

@@ -12,7 +12,9 @@ from scipy import special
 
 from cdd_experiments.datasets import power_models
 
+# Draws x, given the numbers of rows and columns.
 Inputs = Callable[[np.random.Generator, int, int], np.ndarray]
+# Draws y given x, so it is one p(y|x).
 Law = Callable[[np.random.Generator, np.ndarray], np.ndarray]
 
 
@@ -54,7 +56,7 @@ def _noisy(mean: Callable[[np.ndarray], np.ndarray]) -> Law:
     return lambda rng, x: mean(x) + rng.normal(size=len(x))
 
 
-def _index(x: np.ndarray) -> np.ndarray:
+def _scaled_sum(x: np.ndarray) -> np.ndarray:
     return x.sum(axis=1) / np.sqrt(x.shape[1])
 
 
@@ -64,9 +66,9 @@ LAWS: dict[str, Law] = {
     "logarithmic": _noisy(lambda x: np.log(np.abs(x)).sum(axis=1)),
     "interacting": _noisy(lambda x: x.sum(axis=1) + 2 * x[:, 0] * x[:, 1]),
     "heteroscedastic": lambda rng, x: (
-        x.sum(axis=1) + np.exp(_index(x) / 2) * rng.normal(size=len(x))
+        x.sum(axis=1) + np.exp(_scaled_sum(x) / 2) * rng.normal(size=len(x))
     ),
-    "class": lambda rng, x: rng.random(len(x)) < special.expit(2 * _index(x)),
+    "class": lambda rng, x: rng.random(len(x)) < special.expit(2 * _scaled_sum(x)),
 }
 
 

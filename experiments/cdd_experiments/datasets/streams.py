@@ -36,7 +36,7 @@ _DRIFTS = {"digits08": (749,), "insects": (1775, 3550)}
 
 @dataclasses.dataclass(frozen=True)
 class Stream:
-    """`drifts` holds the first row of each new concept."""
+    """Labelled rows in order of arrival. `drifts` holds the first row of each new concept."""
 
     x: np.ndarray
     y: np.ndarray
@@ -49,7 +49,7 @@ class Stream:
 
     @classmethod
     def generated(cls, rng: np.random.Generator, concepts: Sequence[Concept], rows: int) -> Self:
-        """Returns so many rows of each concept in turn."""
+        """Returns `rows` rows of each concept in turn."""
         x, y = map(np.concatenate, zip(*(draw(rng, rows) for draw in concepts), strict=True))
         return cls(x, y, tuple(range(rows, len(y), rows)))
 

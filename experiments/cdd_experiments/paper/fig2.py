@@ -32,7 +32,12 @@ from cdd_experiments.reporting.presentation import PAGE, markdown_table
 TITLE = "Fig. 2: task relatedness on the landmine data"
 _BASELINES = ["conditional_kl", "mtrl"]
 _METHODS = [*VARIANTS, *_BASELINES]
+_PANELS = [
+    *("vn_correntropy", "vn_covariance", "conditional_kl"),
+    *("logdet_correntropy", "logdet_covariance", "mtrl"),
+]
 _SCALINGS = ["raw", "standardised"]
+# The AUC from which a matrix counts as "clearly" showing the two clusters.
 _CLEAR_AUC = 0.9
 
 
@@ -101,9 +106,8 @@ def _panels(stored: Stored, scaling: str) -> Figure:
     scores, foliated = _scores(stored), stored.arrays["foliated"]
     figure = Figure(figsize=(PAGE, 4.2))
     figure.suptitle(_describe(stored.config, scaling))
-    order = [0, 2, 4, 1, 3, 5]
-    for axes, index in zip(figure.subplots(2, 3).flat, order, strict=True):
-        method, edge = _METHODS[index], len(foliated) + 0.5
+    edge = len(foliated) + 0.5
+    for axes, method in zip(figure.subplots(2, 3).flat, _PANELS, strict=True):
         matrix = stored.arrays[f"scaling={scaling},method={method}"]
         image = axes.imshow(matrix, extent=(0.5, edge, edge, 0.5))
         for line in axes.axhline, axes.axvline:
@@ -118,7 +122,7 @@ def _panels(stored: Stored, scaling: str) -> Figure:
 def report(stored: Stored) -> Section:
     scores, config = _scores(stored), stored.config
     auc = scores["auc"]
-    ours = ["vn_correntropy", "vn_covariance"]
+    von_neumann = ["vn_correntropy", "vn_covariance"]
 
     def listed(scaling: str, methods: list[str]) -> str:
         return ", ".join(f"{TITLES[method]} {auc[scaling, method]:.3f}" for method in methods)
@@ -130,16 +134,16 @@ def report(stored: Stored) -> Section:
     claims = [
         Claim(
             "vN(C) and vN(Σ) clearly show two clusters of tasks",
-            f"AUC on raw data: {listed('raw', ours)}",
-            judged([auc["raw", method] >= _CLEAR_AUC for method in ours]),
+            f"AUC on raw data: {listed('raw', von_neumann)}",
+            judged([auc["raw", method] >= _CLEAR_AUC for method in von_neumann]),
             f"We call an AUC of {_CLEAR_AUC} clear. The raw width is our choice (10 fits the "
             "authors' figure); standardised, with Silverman's width as the paper states, the AUCs "
-            f"are {listed('standardised', ours)}.",
+            f"are {listed('standardised', von_neumann)}.",
         ),
         Claim(
             "MTRL and conditional KL show misleading relations where those two do not",
             "; ".join(f"AUC, {scaling}: {listed(scaling, _BASELINES)}" for scaling in _SCALINGS),
-            judged([auc["raw", method] > best_baseline for method in ours]),
+            judged([auc["raw", method] > best_baseline for method in von_neumann]),
             "Each of the two must beat both baselines, each baseline at its better scaling.",
         ),
     ]

@@ -59,8 +59,8 @@ def report(stored: Stored) -> Section:
         *_edge_claim(stored),
         *claims.targets(stored),
     ]
-    credit = "\n\nThe faces are by AT&T Laboratories Cambridge." * (stored.config.data == ["orl"])
-    return Section(found, summary.text(stored) + credit)
+    credit = "\n\nThe faces are by AT&T Laboratories Cambridge."
+    return Section(found, summary.text(stored) + (credit if stored.config.data == ["orl"] else ""))
 
 
 def _shown(config: Config) -> list[str]:

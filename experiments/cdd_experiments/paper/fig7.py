@@ -26,7 +26,7 @@ def cells(config: Config) -> list[Labels]:
 def run(config: Config, cell: Cell) -> Output:
     """The digit and the two clouds are illustrations."""
     arrays = {
-        "digit": images.load("digits")[0].pixels[0].reshape(8, 8),
+        "digit": images.load("digits").training.pixels[0].reshape(8, 8),
         "prior": priors.sample(config.prior, cell.rng(), 300),
         "codes": priors.sample(config.prior, cell.rng(1), 300) @ [[1.1, 0.3], [0, 0.7]],
     }

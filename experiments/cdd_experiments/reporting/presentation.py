@@ -7,7 +7,7 @@ from cycler import cycler
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
-# In inches. The paper's figures fit a page's text, so their type prints at the size set here.
+# The width of a page's text, in inches. A figure this wide prints its fonts at their stated size.
 PAGE = 7.2
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),

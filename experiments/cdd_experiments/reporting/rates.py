@@ -22,7 +22,7 @@ def holds_level(rates: pd.Series, level: float, runs: float) -> pd.Series:
 
 
 def with_interval(row: Any, digits: int = 2) -> str:
-    """Writes out one row of `rejection_rates`."""
+    """Formats one row of `rejection_rates` as "rate [low, high]"."""
     return f"{row.rate:.{digits}f} [{row.low:.{digits}f}, {row.high:.{digits}f}]"
 
 

@@ -14,7 +14,7 @@ from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
 
 
 def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
-    """With `reuse`, a finished run of the same job counts, as a resumed sweep needs."""
+    """Does what `actions` ask. With `reuse`, as in a sweep, a finished job is not recomputed."""
     if actions.redraw and actions.redraw.resolve() == actions.results_dir.resolve():
         print(f"Report: {_redraw_results(actions.results_dir).resolve()}")
     elif folder := _drawn_run(job, actions, reuse):
@@ -42,21 +42,21 @@ def _report(folder: RunFolder, actions: Actions) -> Path:
     published = RunFolder(actions.results_dir / job.name)
     in_place = folder.path.resolve() == published.path.resolve() and job.profile != "quick"
     if job.name in PUBLISHED and (actions.publish or in_place):
-        with _turn_to_write(actions.results_dir):
+        with _report_lock(actions.results_dir):
             if not in_place:
                 _publish(folder, published)
             return _report_results(actions.results_dir)
     if job.name not in PUBLISHED or actions.redraw or actions.merge or actions.run_dir:
         return folder.path / "report.md"
     report = actions.output_dir / f"report-{job.profile}.md"
-    with _turn_to_write(actions.output_dir):
+    with _report_lock(actions.output_dir):
         latest = {name: folders.latest(actions.output_dir / name, job) for name in PUBLISHED}
         reports.write_report(report, list(filter(None, (latest | {job.name: folder}).values())))
     return report
 
 
-def _turn_to_write(parent: Path) -> FileLock:
-    """Jobs of a parallel sweep share a report, which the last to end must write last."""
+def _report_lock(parent: Path) -> FileLock:
+    """Returns the lock on a report that the jobs of a parallel sweep all rewrite."""
     return FileLock(parent / ".report.lock")
 
 
@@ -84,16 +84,16 @@ def _check_publishable(job: Job, actions: Actions) -> None:
         raise UsageError(f"{job.name} runs on your own data and is never published; drop publish.")
     if job.profile == "quick":
         raise UsageError("a quick run cannot be published; use profile=paper or publish=false.")
-    target = RunFolder(actions.results_dir / job.name)
-    if target.path.exists() and not target.started:
-        raise UsageError(f"{target.path} exists and is not a run; choose another results_dir.")
+    published = RunFolder(actions.results_dir / job.name)
+    if published.path.exists() and not published.started:
+        raise UsageError(f"{published.path} exists and is not a run; choose another results_dir.")
     reports.check_replaceable(actions.results_dir / "README.md")
 
 
-def _publish(folder: RunFolder, target: RunFolder) -> None:
+def _publish(folder: RunFolder, published: RunFolder) -> None:
     """Copies a run over the published one. If cut short, the same command completes it."""
     ignored = shutil.ignore_patterns(".*", "report.md", CHECKPOINTS)
-    shutil.copytree(folder.path, target.path, ignore=ignored, dirs_exist_ok=True)
-    for figure in [*target.path.glob("*.png"), *target.path.glob("*.pdf")]:
+    shutil.copytree(folder.path, published.path, ignore=ignored, dirs_exist_ok=True)
+    for figure in [*published.path.glob("*.png"), *published.path.glob("*.pdf")]:
         if not (folder.path / figure.name).exists():
             figure.unlink()

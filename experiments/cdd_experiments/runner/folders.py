@@ -27,8 +27,8 @@ def claimed(
         raise UsageError(f"runs cannot write inside {actions.results_dir}; use publish=true.")
     if actions.run_dir:
         folder = RunFolder(actions.run_dir)
-        # Checked before a lock is left in a stranger's folder, unless another part may be
-        # starting the run at this moment; and again once none can.
+        # The folder is checked before it is locked, so that no lock file is left in one that is
+        # not ours. A split run skips that check, since another part may be setting the folder up.
         if actions.parts == 1:
             _requested(folder, job)
         with held(folder, wait=actions.parts > 1):

@@ -1,6 +1,7 @@
 """Verdicts on the paper's sentences about Fig. 3."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -9,12 +10,18 @@ from cdd_experiments.methods import TITLES, VARIANTS
 from cdd_experiments.paper.fig3.config import OWN
 from cdd_experiments.paper.fig3.gains import gains, interval, mean_gain
 
-# In per cent of RMSE.
+# The gains that the verdicts call large and negligible, in per cent of RMSE.
 LARGE = 5
 NEGLIGIBLE = 1
 _DIVERGENCES = {"vn": "vN", "logdet": "LogDet"}
-# What one reading shows, whether the sentence holds there, and whether some of it does.
-Finding = tuple[str, bool, bool]
+
+
+class Finding(NamedTuple):
+    """What one reading's rows show, and whether the paper's sentence holds there."""
+
+    text: str
+    holds: bool
+    holds_in_part: bool
 
 
 def claims(stored: Stored) -> list[Claim]:
@@ -69,19 +76,20 @@ def claims(stored: Stored) -> list[Claim]:
 def _claim(
     stored: Stored, stated: str, judge: Callable[[pd.DataFrame], Finding], reason: str
 ) -> Claim:
+    """The sentence is reproduced if it holds in the first reading, and partly if in any."""
     readings = stored.config.readings
-    texts, holds, in_part = zip(
-        *(judge(stored.rows[stored.rows["reading"] == name]) for name in readings), strict=True
-    )
-    ours = ". ".join(f"`{name}`: {text}" for name, text in zip(readings, texts, strict=True))
-    return Claim(stated, ours, verdict(holds[0], any(in_part)), reason)
+    findings = {name: judge(stored.rows[stored.rows["reading"] == name]) for name in readings}
+    ours = ". ".join(f"`{name}`: {finding.text}" for name, finding in findings.items())
+    in_part = any(finding.holds_in_part for finding in findings.values())
+    return Claim(stated, ours, verdict(findings[readings[0]].holds, in_part), reason)
 
 
 def _large_margin(rows: pd.DataFrame) -> Finding:
     by_variant = {variant: mean_gain(rows, variant, OWN) for variant in VARIANTS}
     best = max(by_variant, key=by_variant.__getitem__)
-    certain = [gain.mean for gain in by_variant.values() if gain.low > 0]
-    return f"{TITLES[best]} {by_variant[best]}", max(certain, default=0) >= LARGE, bool(certain)
+    significant = [gain.mean for gain in by_variant.values() if gain.low > 0]
+    large = max(significant, default=0) >= LARGE
+    return Finding(f"{TITLES[best]} {by_variant[best]}", large, bool(significant))
 
 
 def _few_rows(rows: pd.DataFrame) -> Finding:
@@ -91,7 +99,7 @@ def _few_rows(rows: pd.DataFrame) -> Finding:
     gaining = [table for table in tables.values() if interval(table[least]).low > 0]
     ends = ", ".join(f"{interval(tables[best][share])} at {share:g}" for share in (least, most))
     holds = any(interval(table[least] - table[most]).low > 0 for table in gaining)
-    return f"{TITLES[best]} {ends}", holds, holds
+    return Finding(f"{TITLES[best]} {ends}", holds, holds)
 
 
 def _matrices_alike(rows: pd.DataFrame) -> Finding:
@@ -102,16 +110,16 @@ def _matrices_alike(rows: pd.DataFrame) -> Finding:
     alike = [max(-gain.low, gain.high) < NEGLIGIBLE for gain in found.values()]
     unproven = [gain.low <= 0 <= gain.high for gain in found.values()]
     text = ", ".join(f"{title} {gain}" for title, gain in found.items())
-    return text, all(alike), any(alike + unproven)
+    return Finding(text, all(alike), any(alike + unproven))
 
 
 def _beats_mssl(rows: pd.DataFrame) -> Finding:
     own, ours = (mean_gain(rows, method, "mssl") for method in (OWN, "vn_correntropy"))
     wins = own.low > 0, ours.low > 0
-    return f"own graph {own}, vN(C) {ours}", all(wins), any(wins)
+    return Finding(f"own graph {own}, vN(C) {ours}", all(wins), any(wins))
 
 
 def _mtrl_poor(rows: pd.DataFrame) -> Finding:
     ccmtl, mssl = (mean_gain(rows, "mtrl", method) for method in (OWN, "mssl"))
     losses = ccmtl.high < 0, mssl.high < 0
-    return f"over CCMTL {ccmtl}, over MSSL {mssl}", all(losses), any(losses)
+    return Finding(f"over CCMTL {ccmtl}, over MSSL {mssl}", all(losses), any(losses))

@@ -23,7 +23,7 @@ def split(rng: np.random.Generator, tasks: Tasks, share: float) -> Split:
 
 
 def folds(tasks: Tasks, count: int) -> Iterator[Split]:
-    """Yields the folds of shuffled tasks. They are equal, so that JAX compiles once for all."""
+    """Yields folds of one size from shuffled tasks. Rows left over are never held out."""
     for fold in range(count):
         yield _held_out(tasks, [np.arange(len(y)) // (len(y) // count) == fold for _, y in tasks])
 
@@ -66,12 +66,15 @@ class Design:
 def designs(rows: Split) -> dict[str, Design]:
     """Returns the design for each way to fit an intercept: a constant column, or centring."""
     scaler = StandardScaler().fit(np.vstack([x for x, _ in rows.training]))
-    scaled = [[((x - scaler.mean_) / scaler.scale_, y) for x, y in part] for part in rows]
+    scaled = Split(*([((x - scaler.mean_) / scaler.scale_, y) for x, y in part] for part in rows))
     padded = [[(np.c_[x, np.ones(len(x))], y) for x, y in part] for part in scaled]
-    centres = [(x.mean(axis=0), y.mean()) for x, y in scaled[0]]
+    centres = [(x.mean(axis=0), y.mean()) for x, y in scaled.training]
     varies = _varies(rows.training)
     centred = [
-        [((x - a)[:, varies], y - b) for (x, y), (a, b) in zip(part, centres, strict=True)]
+        [
+            ((x - x_mean)[:, varies], y - y_mean)
+            for (x, y), (x_mean, y_mean) in zip(part, centres, strict=True)
+        ]
         for part in scaled
     ]
     return {"penalised": Design(*padded), "free": Design(*centred)}

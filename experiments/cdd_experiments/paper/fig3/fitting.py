@@ -15,7 +15,7 @@ from cdd_experiments.methods import VARIANTS
 from cdd_experiments.paper.fig3.config import GRAPHS, OWN, RANDOM, Config
 from cdd_experiments.paper.fig3.design import Design, designs, folds, split
 
-# These have an intercept for each task by definition, whatever the reading.
+# These methods have an intercept for each task by definition, whatever the reading.
 _ALWAYS_FREE = ["mtrl", "ridge", "mean"]
 
 
@@ -89,15 +89,23 @@ def _fits(
     mssl_steps: int,
 ) -> Iterable[np.ndarray]:
     """Returns the weights for each candidate."""
-    # MSSL and MTRL penalise a mean loss. Against a sum, as here, one grid suits every share.
+    # MSSL and MTRL penalise a mean loss. Dividing their penalties by the rows makes it a summed
+    # loss, so that one grid suits every share of training rows.
     rows, tolerance = design.rows_per_task, config.tolerance
     if edges is not None:
         return ccmtl.path(design.sums, edges, [penalty for (penalty,) in candidates], tolerance)
     if method == "mssl":
-        effort = tolerance, config.mssl_rounds, mssl_steps
-        return (mssl.fit(design.means, c / rows, s, *effort) for c, s in candidates)
+        return (
+            mssl.fit(
+                design.means, coupling / rows, sparsity, tolerance, config.mssl_rounds, mssl_steps
+            )
+            for coupling, sparsity in candidates
+        )
     if method == "mtrl":
-        return (mtrl.minimiser(design.means, r / rows, c / rows, tolerance) for r, c in candidates)
+        return (
+            mtrl.minimiser(design.means, ridge / rows, coupling / rows, tolerance)
+            for ridge, coupling in candidates
+        )
     if method == "ridge":
         return (design.sums.ridge(penalty) for (penalty,) in candidates)
     return [np.zeros_like(design.sums.crosses)]

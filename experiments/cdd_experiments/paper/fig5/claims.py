@@ -8,6 +8,7 @@ from cdd_experiments.paper.fig5.simulation import FAMILIES, FIRST, METHODS
 from cdd_experiments.reporting.presentation import markdown_table
 from cdd_experiments.reporting.rates import holds_level, rejection_rates, rejects, with_interval
 
+# The lead in power that counts as the paper's "much more powerful".
 _MUCH = 0.1
 _GROUP = ["family", "dimension"]
 _RIVALS = {"vn_correntropy": "mmd", "vn_ladder": "mmd_several"}

@@ -38,7 +38,7 @@ def plot(stored: Stored) -> dict[str, Figure]:
 
 
 def _draw(axes: Axes, points: DataFrame) -> None:
-    # Even steps, since on a log scale a variance of 1.05 would hide the null case.
+    # The points are evenly spaced, since on a log scale a variance of 1.05 would hide the null's 1.
     for method, (colour, style) in _LINES.items():
         curve = points[points["method"] == method]
         steps = range(len(curve))

@@ -83,9 +83,11 @@ def _curves(stored: Stored) -> Figure:
     config, figure = stored.config, Figure(figsize=(6.5, 3.2))
     axes = figure.subplots()
     for method, colour in zip(TITLES, COLOURS, strict=False):
-        for prior in config.priors_of(method) * (method in config.methods):
+        if method not in config.methods:
+            continue
+        for prior in config.priors_of(method):
             errors = stored.arrays[f"{method} {prior} errors"]
-            label = TITLES[method] + f", {priors.TITLES[prior]}" * (method != "plain")
+            label = TITLES[method] + ("" if method == "plain" else f", {priors.TITLES[prior]}")
             axes.plot(1 + np.arange(len(errors)), errors, _LINES[prior], color=colour, label=label)
     axes.set(xlabel="Epoch", ylabel="Training reconstruction error")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -1,4 +1,4 @@
-"""Training one model and scoring it on held-out images; and what can be known without a model."""
+"""The cells of Fig. 8: one for each trained model, and one for the scores that need no model."""
 
 import functools
 from typing import Self
@@ -14,8 +14,10 @@ from cdd_experiments.experiment import Cell, Count, Labels, Output, Settings, Se
 from cdd_experiments.paper.fig8.autoencoder import scores
 from cdd_experiments.paper.fig8.autoencoder.settings import EQ24, Method, Regulariser, Training
 
+# The cell that trains nothing, and scores real images and true draws for comparison.
 REFERENCE = "reference"
 PENALTIES = (*EQ24, "prior_loss")
+# The figure of decoded samples has this many images along each side.
 GRID = 12
 SHOWN_CODES = 4000
 
@@ -66,12 +68,12 @@ def _model(config: Config, cell: Cell) -> Output:
         **{f"to {prior}": scores.sliced_w2(codes, prior) for prior in config.priors},
         **scores.classifier_view(data, samples[: config.samples]),
         "parameters": networks.parameter_count(state.model, state.discriminator),
-        "step_seconds": float(np.median(np.array(history)[:, 2])),
+        "step_seconds": float(np.median([epoch.step_seconds for epoch in history])),
     }
     arrays = {
         "codes": codes[:SHOWN_CODES],
         "samples": np.round(255 * samples[: GRID**2]).astype(np.uint8),
-        "errors": np.array(history)[:, 0],
+        "errors": np.array([epoch.error for epoch in history]),
     }
     name = f"{cell['method']} {cell['prior']}"
     return Output([row], {f"{name} {kind}": array for kind, array in arrays.items()})
@@ -83,14 +85,14 @@ def _reference(config: Config, cell: Cell) -> Output:
     _, test = images.load(data)
     accuracy = scores.classifier(data).score(*test)
     rows = [{"prior": "none", "accuracy": accuracy, **scores.classifier_view(data, test.pixels)}]
-    areas = [_separation(config, cell, m) for m in config.methods if m in PENALTIES]
+    aucs = [_separation(config, cell, m) for m in config.methods if m in PENALTIES]
     for prior in config.priors:
         draws = [priors.sample(prior, rng, len(test.labels)) for _ in range(10)]
         distances = {
             f"to {other}": float(np.mean([scores.sliced_w2(codes, other) for codes in draws]))
             for other in config.priors
         }
-        separations = {name: value for area in areas for name, value in area[prior].items()}
+        separations = {name: value for auc in aucs for name, value in auc[prior].items()}
         rows.append({"prior": prior, **distances, **separations})
     return Output(rows, {"labels": test.labels[:SHOWN_CODES]})
 
@@ -106,13 +108,11 @@ def _separation(config: Config, cell: Cell, method: Method) -> dict[Prior, dict[
     def batches(prior: Prior) -> np.ndarray:
         return np.array([priors.sample(prior, rng, config.training.batch) for _ in keys])
 
-    def area(prior: Prior, other: Prior) -> float:
+    def auc(prior: Prior, other: Prior) -> float:
         values = [penalties(keys, batches(source), batches(prior)) for source in (prior, other)]
         return roc_auc_score(np.repeat([0, 1], config.batches), np.concatenate(values))
 
     return {
-        prior: {
-            f"{method} {other}": area(prior, other) for other in config.priors if other != prior
-        }
+        prior: {f"{method} {other}": auc(prior, other) for other in config.priors if other != prior}
         for prior in config.priors
     }

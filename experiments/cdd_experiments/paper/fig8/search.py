@@ -26,6 +26,7 @@ from cdd_experiments.paper.fig8.autoencoder.settings import TITLES, Adversary, R
 from cdd_experiments.reporting.presentation import markdown_table
 
 TITLE = "The search for Fig. 8's settings"
+# A setting is eligible if its error exceeds the plain autoencoder's by at most this share.
 _TOLERATED_EXCESS = 0.1
 
 
@@ -72,10 +73,15 @@ def plot(stored: Stored) -> dict[str, Figure]:
             axes.semilogy(100 * own["excess"], own["distance"], "o", label=TITLES[method])
         axes.set(title=f"{priors.TITLES[prior]} prior", xlabel="Error over the plain model's (%)")
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(lambda x, _: f"{x:g}" * (f"{x:e}"[0] in "25"))
+        axes.yaxis.set_minor_formatter(_at_two_and_five)
     panels[0].set_ylabel("Sliced W2 to the prior")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return {"trade-off": figure}
+
+
+def _at_two_and_five(value: float, _position: int) -> str:
+    """Labels only the minor ticks of a log axis whose leading digit is 2 or 5."""
+    return f"{value:g}" if f"{value:e}".startswith(("2", "5")) else ""
 
 
 def report(stored: Stored) -> Section:

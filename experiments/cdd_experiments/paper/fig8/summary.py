@@ -11,7 +11,7 @@ from cdd_experiments.paper.fig8.autoencoder.settings import EQ24, TITLES
 from cdd_experiments.paper.fig8.running import PENALTIES, REFERENCE, Config
 from cdd_experiments.reporting.presentation import duration, markdown_table
 
-OURS = "prior_loss"
+_PRIOR_LOSS = "prior_loss"
 _TARGET_DISTANCES = {"gaussian": 0.08, "laplace": 0.12}
 _TARGET_EXCESS = 0.05
 
@@ -58,7 +58,7 @@ def _paper_claims(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
 
 
 def _targets(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
-    if not len(ours := _distances(rows, OURS)):
+    if not len(ours := _distances(rows, _PRIOR_LOSS)):
         return
     wanted = pd.Series(_TARGET_DISTANCES)
     yield _target(
@@ -77,7 +77,7 @@ def _targets(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
             "and a gap of 0.01 can reverse with another CPU's rounding.",
         )
     if "plain" in config.methods:
-        excess = rows.loc[OURS, "error"] / rows.loc["plain", "error"].iloc[0] - 1
+        excess = rows.loc[_PRIOR_LOSS, "error"] / rows.loc["plain", "error"].iloc[0] - 1
         yield _target(
             f"reconstruction within {_TARGET_EXCESS:.0%} of the plain autoencoder's",
             ", ".join(f"{priors.TITLES[prior]} {value:+.1%}" for prior, value in excess.items()),
@@ -87,7 +87,9 @@ def _targets(config: Config, rows: pd.DataFrame) -> Iterator[Claim]:
 
 
 def _target(stated: str, ours: str, met: bool, reason: str) -> Claim:
-    return Claim(f"Our target for `{OURS}`: {stated}", ours, "met" if met else "missed", reason)
+    return Claim(
+        f"Our target for `{_PRIOR_LOSS}`: {stated}", ours, "met" if met else "missed", reason
+    )
 
 
 def _slashed(distances: pd.Series) -> str:

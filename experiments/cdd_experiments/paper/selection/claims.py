@@ -1,6 +1,7 @@
 """Verdicts on the paper's sentences about feature selection, and on our targets."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,49 +14,60 @@ from cdd_experiments.paper.selection.ranks import average_ranks, curves
 
 # Accuracy in per cent, by the number of columns.
 _TARGETS = {"orl": {10: 82, 20: 91, 50: 96}, "waveform": {3: 75, 5: 79.5, 10: 84.5}}
+# A method is comparable to another if it is at most this many points of accuracy behind.
 _COMPARABLE = 1
-# What one data set's curves show, and whether the sentence holds there.
-Judge = Callable[[pd.DataFrame], tuple[str, bool]]
+
+
+class Finding(NamedTuple):
+    """What one data set's curves show, and whether the paper's sentence holds there."""
+
+    text: str
+    holds: bool
+
+
+Judge = Callable[[pd.DataFrame], Finding]
 
 
 def paper_claim(stored: Stored, stated: str, judge: Judge, reason: str) -> Iterator[Claim]:
-    """Judges the paper's own methods on every data set, in each reading; if they were run."""
+    """Yields a verdict on the paper's own methods, or nothing if they were not all run."""
     config, texts, holds = stored.config, [], []
     for reading in published.readings(config):
-        field = published.field(config, reading)
-        tables = (curves(stored.rows, d)[list(field)].rename(columns=field) for d in config.data)
-        words, verdicts = zip(*map(judge, tables), strict=True)
-        entries = (f"{DATA[name]} {text}" for name, text in zip(config.data, words, strict=True))
+        methods = published.methods(config, reading)
+        findings = {
+            data: judge(curves(stored.rows, data)[list(methods)].rename(columns=methods))
+            for data in config.data
+        }
+        entries = (f"{DATA[data]} {finding.text}" for data, finding in findings.items())
         texts.append(f"`{reading}`: {'; '.join(entries)}")
-        holds.append(verdicts)
+        holds.append([finding.holds for finding in findings.values()])
     if holds:
         in_part = any(map(any, holds))
         yield Claim(stated, ". ".join(texts), verdict(all(holds[0]), in_part), reason)
 
 
-def von_neumann_is_best(table: pd.DataFrame) -> tuple[str, bool]:
+def von_neumann_is_best(table: pd.DataFrame) -> Finding:
     ranks = average_ranks(table)
     best = ranks.idxmin()
-    return f"{TITLES.get(best, best)} {ranks[best]:.1f}", best.startswith("vn_")
+    return Finding(f"{TITLES.get(best, best)} {ranks[best]:.1f}", best.startswith("vn_"))
 
 
-def always_best(table: pd.DataFrame) -> tuple[str, bool]:
+def always_best(table: pd.DataFrame) -> Finding:
     leads = table["vn_correntropy"] >= table.max(axis=1)
-    return f"at {leads.sum()} of {len(leads)} counts", leads.all()
+    return Finding(f"at {leads.sum()} of {len(leads)} counts", leads.all())
 
 
-def correntropy_is_better(table: pd.DataFrame) -> tuple[str, bool]:
+def correntropy_is_better(table: pd.DataFrame) -> Finding:
     means = table.mean()
-    gains = [
+    vn_gain, logdet_gain = [
         means[f"{name}_correntropy"] - means[f"{name}_covariance"] for name in ("vn", "logdet")
     ]
-    return f"{gains[0]:+.1f} and {gains[1]:+.1f}", min(gains) > 0
+    return Finding(f"{vn_gain:+.1f} and {logdet_gain:+.1f}", min(vn_gain, logdet_gain) > 0)
 
 
-def comparable(table: pd.DataFrame) -> tuple[str, bool]:
+def comparable(table: pd.DataFrame) -> Finding:
     means = table.mean()
     gaps = means[list(VARIANTS)] - means[means.index.isin(published.CRITERIA)].mean()
-    return f"{gaps.min():+.1f} to {gaps.max():+.1f}", gaps.min() >= -_COMPARABLE
+    return Finding(f"{gaps.min():+.1f} to {gaps.max():+.1f}", gaps.min() >= -_COMPARABLE)
 
 
 def correntropy_claim(stored: Stored) -> Iterator[Claim]:

@@ -14,7 +14,7 @@ Weight = Annotated[float, Field(ge=0, strict=True)]
 
 
 class Reading(Settings):
-    """How the four variants take the data."""
+    """One way to fill in what section 5.3 leaves open: how the four variants take the data."""
 
     target: Literal["continuous", "categorical"]
     standardize: bool

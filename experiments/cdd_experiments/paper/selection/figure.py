@@ -39,8 +39,8 @@ def accuracy_figure(stored: Stored) -> Figure:
             TITLES[data], *stored.arrays[f"{data} shape"]
         )
         if readings:
-            field = table[list(published.field(config, readings[0]))]
-            _draw(row[0], field, average_ranks(field), f"{heading}\nthe paper's methods")
+            in_paper = table[list(published.methods(config, readings[0]))]
+            _draw(row[0], in_paper, average_ranks(in_paper), f"{heading}\nthe paper's methods")
         shown = [m for m in others if not readings or m not in [*published.CRITERIA, KL]]
         _draw(
             row[-1],

@@ -23,7 +23,7 @@ def readings(config: Config) -> list[str]:
     return [name for name in names if all(f"{v}/{name}" in config.methods for v in VARIANTS)]
 
 
-def field(config: Config, reading: str) -> dict[str, str]:
+def methods(config: Config, reading: str) -> dict[str, str]:
     """Maps the methods that the paper compares to their names without the reading."""
     rivals = {name: name for name in [*CRITERIA, KL] if name in config.methods}
     return {f"{variant}/{reading}": variant for variant in VARIANTS} | rivals

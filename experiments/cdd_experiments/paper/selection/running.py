@@ -65,7 +65,7 @@ def choose(config: Config, cell: Cell, method: str, x: np.ndarray, y: np.ndarray
 
 
 def _by_kl(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, k: int) -> np.ndarray:
-    """The same search on Eq. 14. Its term for x alone is left out, as shuffling keeps p(x)."""
+    """Greedy selection by Eq. 14, without its term for x alone, since shuffling keeps p(x)."""
     shuffled = rng.permutation(x)
     chosen: list[int] = []
 

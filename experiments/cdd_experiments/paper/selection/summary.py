@@ -22,15 +22,14 @@ def _protocol(config: Config) -> str:
         f"{'one shuffle' if reading.shuffle else 'the mean of all shuffles'}"
         for name, reading in config.reading.items()
     )
+    kl_note = f" Conditional KL sees standardised columns, and {config.kl_rows} rows at most."
     return (
         f"In each of {config.folds} stratified folds, every method selects on the training rows, "
         "and a linear SVM (C = 1, one against one, standardised columns) is tested on the rest. "
         "Ranks are averaged over the counts of columns, and so is the gain, which is paired by "
         "fold and has a 95% t interval; folds share training rows, so it is rather narrow. Of the "
         f"variants' readings, {readings}. **Reproduced** means on every data set in the first "
-        "reading; **partly**, anywhere."
-        + f" Conditional KL sees standardised columns, and {config.kl_rows} rows at most."
-        * (KL in config.methods)
+        "reading; **partly**, anywhere." + (kl_note if KL in config.methods else "")
     )
 
 
@@ -38,10 +37,10 @@ def _table(stored: Stored, data: str) -> str:
     config, table = stored.config, curves(stored.rows, data)
     columns = {"Rank among all": average_ranks(table).map("{:.1f}".format)}
     for reading in published.readings(config)[:1]:
-        field = published.field(config, reading)
-        ranks = average_ranks(table[list(field)]).map("{:.1f}".format)
+        in_paper = published.methods(config, reading)
+        ranks = average_ranks(table[list(in_paper)]).map("{:.1f}".format)
         if data == "breast":
-            ranks += [f" ({published.BREAST_RANKS[name]})" for name in field.values()]
+            ranks += [f" ({published.BREAST_RANKS[name]})" for name in in_paper.values()]
         columns["Among the paper's" + (" (its rank)" if data == "breast" else "")] = ranks
     for count in table.index.unique()[sorted({len(table) // 4, len(table) // 2, len(table) - 1})]:
         columns[f"% with {count}"] = table.loc[count].map("{:.1f}".format)

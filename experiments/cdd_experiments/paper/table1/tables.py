@@ -13,6 +13,7 @@ from cdd_experiments.paper.table1.published import beside_paper
 from cdd_experiments.reporting.presentation import markdown_table
 from cdd_experiments.reporting.rates import holds_level, rejection_rates
 
+# Our table agrees with the printed one if their mean absolute difference is at most this.
 _CLOSE = 0.05
 
 
@@ -23,20 +24,20 @@ def power(stored: Stored) -> pd.DataFrame:
 
 def report(stored: Stored) -> Section:
     config, rates = stored.config, power(stored)
-    key = (
+    caption = (
         f"Rejection rates at level {config.level:g} over {config.runs} runs of {config.rows} + "
         f"{config.rows} rows with {config.permutations} permutations. Each entry is ours, its 95% "
         "Wilson interval, and in parentheses the paper's."
     )
     if OURS in config.methods:
-        key += f" {OURS} is not in the paper: beside it stands the best of the paper's methods."
-    claims, markdown, latex = [], [key], []
+        caption += f" {OURS} is not in the paper: beside it stands the best of the paper's methods."
+    claims, markdown, latex = [], [caption], []
     for name, entries in rates.groupby("reading", sort=False):
         reading = config.data[name]
         origin = "fitted to the printed table" if reading.fitted else "not fitted"
         title = f"Reading {name} ({origin}): {reading}"
         markdown += [f"### {title}", _markdown(entries)]
-        latex.append(_latex(entries, f"{title}. {key}"))
+        latex.append(_latex(entries, f"{title}. {caption}"))
         claims += _agreement(name, reading.fitted, entries) + _lead_over_kl(name, entries)
         claims += [] if reading.fitted else _our_power(name, entries)
     gaps = rates.pivot_table("gap", "reading", "method", sort=False)
@@ -76,10 +77,10 @@ def _agreement(name: str, fitted: bool, entries: pd.DataFrame) -> list[Claim]:
 def _lead_over_kl(name: str, entries: pd.DataFrame) -> list[Claim]:
     hard = entries[entries["method"] != OURS].query("p == 30 and first != second")
     hard = hard.groupby("method")[["rate", "paper"]].mean()
-    ours = hard.index.intersection(["vn_correntropy", "logdet_correntropy"])
-    if "conditional_kl" not in hard.index or ours.empty:
+    variants = hard.index.intersection(["vn_correntropy", "logdet_correntropy"])
+    if "conditional_kl" not in hard.index or variants.empty:
         return []
-    leads = hard.loc[ours] - hard.loc["conditional_kl"]
+    leads = hard.loc[variants] - hard.loc["conditional_kl"]
     ahead = leads["rate"] > 0
     clear = (leads["rate"] >= leads["paper"] / 2).all()
 

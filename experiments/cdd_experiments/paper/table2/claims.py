@@ -1,5 +1,8 @@
 """Verdicts on the paper's Table 2, and on our own detector."""
 
+import math
+from typing import NamedTuple
+
 import pandas as pd
 
 from cdd_experiments.experiment import Claim, verdict
@@ -12,6 +15,13 @@ _TARGET_PRECISION = 0.9
 # How near to a printed entry ours must be to count as the same.
 _NEAR = {"precision": 0.15, "recall": 0.15, "accuracy": 3}
 _DELAY_FACTOR = 1.5
+
+
+class _Best(NamedTuple):
+    """The best of some methods on one measure. A higher `score` is better: delays are negated."""
+
+    score: float
+    text: str
 
 
 def claims(config: Config, means: pd.DataFrame) -> list[Claim]:
@@ -34,20 +44,21 @@ def claims(config: Config, means: pd.DataFrame) -> list[Claim]:
 def _leads(config: Config, variants: pd.DataFrame, rivals: pd.DataFrame, measure: str) -> Claim:
     sign = 1 if measure == "recall" else -1
 
-    def best(table: pd.DataFrame) -> tuple[float, str]:
+    def best(table: pd.DataFrame) -> _Best:
         # A delay means little for a method that misses most drifts.
         table = table if measure == "recall" else table[table["recall"] >= 0.5]
         if table.empty:
-            return -float("inf"), "none finds half of the drifts"
+            return _Best(-math.inf, "none finds half of the drifts")
         row = table.loc[(sign * table[measure]).idxmax()]
-        return sign * row[measure], f"{title(row['method'], row['setting'])} {row[measure]:.3g}"
+        name = title(row["method"], row["setting"])
+        return _Best(sign * row[measure], f"{name} {row[measure]:.3g}")
 
     texts, holds = [], {}
     for stream, own in variants.groupby("stream", sort=False):
-        theirs, rival = best(rivals[rivals["stream"] == stream])
-        ours = {name: best(own[own["setting"] == name]) for name in config.readings}
-        holds[stream] = [value >= theirs > -float("inf") for value, _ in ours.values()]
-        texts.append(f"{STREAMS[stream]}: {'; '.join(t for _, t in ours.values())}; {rival}")
+        rival = best(rivals[rivals["stream"] == stream])
+        by_reading = [best(own[own["setting"] == name]) for name in config.readings]
+        holds[stream] = [variant.score >= rival.score > -math.inf for variant in by_reading]
+        texts.append(f"{STREAMS[stream]}: {'; '.join(each.text for each in [*by_reading, rival])}")
     in_part = any(map(any, holds.values()))
     return Claim(
         f"The divergence has the {'highest recall' if sign > 0 else 'shortest delay'}",

@@ -26,14 +26,14 @@ NAMES = {
     "oracle": "Told each drift",
 }
 STREAMS = {**streams.TITLES, "generated": "Generated stand-in"}
-# The setting of a method that is run as it comes.
+# The setting of a method that is run with its defaults.
 USUAL = "usual"
-# Our default, allowed as many false alarms as the methods with windows.
+# The setting of our detector that allows it as many false alarms as the methods with windows.
 MATCHED = "matched"
 
 
 class Reading(Settings):
-    """How the paper's variants take the rows."""
+    """One way to fill in what the paper leaves open: how its variants take the rows."""
 
     standardize: bool
     target: Literal["continuous", "categorical"]

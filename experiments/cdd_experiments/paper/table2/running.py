@@ -77,7 +77,7 @@ def _alarms(config: Config, cell: Cell, stream: Stream, index: int) -> np.ndarra
 
 
 def _tuned(config: Config, method: str, seed: int) -> float:
-    """Returns the threshold with the best F1 on the kinds of stream that our default was set on."""
+    """Returns the threshold with the best F1 on the generated streams that tuned our detector."""
     rng = Cell({"purpose": "tuning"}, seed).rng()
     streams = [
         Stream.generated(rng, [change.before, change.after], _ROWS_PER_TUNING_CONCEPT)

@@ -75,14 +75,18 @@ def _tolerances(stored: Stored) -> str:
     tables = [measures.means(measures.by_run(stored.rows, rows)) for rows in tolerances]
     lines = (
         [
-            STREAMS[entry[0]],
-            title(*entry[1:]),
-            *(" / ".join(_number(t[m][entry], m) for m in MEASURES[:3]) for t in tables),
+            STREAMS[stream],
+            title(method, setting),
+            *(_detection_scores(table.loc[stream, method, setting]) for table in tables),
         ]
-        for entry in tables[0].index
+        for stream, method, setting in tables[0].index
     )
     table = markdown_table(["Stream", "Method", *(f"{rows} rows" for rows in tolerances)], lines)
     return f"Precision / recall / delay, by tolerance.\n\n{table}\n"
+
+
+def _detection_scores(means: pd.Series) -> str:
+    return " / ".join(_number(means[name], name) for name in ("precision", "recall", "delay"))
 
 
 def _number(value: float, measure: str) -> str:

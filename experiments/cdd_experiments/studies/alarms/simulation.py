@@ -13,7 +13,8 @@ from cdd_experiments.datasets.streams import Stream
 from cdd_experiments.experiment import Cell, Count, Labels, Output, Settings, Several, one_of
 
 Scheme = Literal["default", "conditional", "paper"]
-# An interval must span two strides of every scheme, and need no more draws than the limit.
+# A `false_alarm_interval` must span two strides of every scheme, and must not need more
+# permutations than the detector allows.
 Interval = Annotated[int, Field(ge=32, le=10_000_000, strict=True)]
 SCHEMES = {"default": "Default", "conditional": "Conditional", "paper": "Paper's vN(C)"}
 STATIONARY = {
@@ -21,6 +22,7 @@ STATIONARY = {
     "regression": "Generated regression",
     "clusters": "Generated classes",
 }
+# Each generated stationary stream is the first concept of one of the changes.
 _BEFORE = {"regression": CHANGES["offset"], "clusters": CHANGES["new class"]}
 
 

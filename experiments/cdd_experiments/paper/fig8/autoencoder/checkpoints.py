@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -16,8 +16,20 @@ from cdd_experiments.paper.fig8.autoencoder.networks import Autoencoder
 from cdd_experiments.paper.fig8.autoencoder.steps import State
 
 FORMAT_VERSION = 1
-# For each epoch: the mean reconstruction error, the mean penalty, and the median seconds a step.
-History = list[list[float]]
+
+
+class Epoch(NamedTuple):
+    """The mean of each loss over one epoch's steps, and their median time.
+
+    A checkpoint stores each epoch as a list, so the order of the fields is part of the format.
+    """
+
+    error: float
+    penalty: float
+    step_seconds: float
+
+
+History = list[Epoch]
 
 
 def load(folder: str | Path) -> Autoencoder:
@@ -48,7 +60,7 @@ def resume(folder: Path, fresh: State) -> tuple[State, History]:
     with _reading(folder), _manager(folder, cleanup_tmp_directories=True) as manager:
         if manager.latest_step() is None:
             return fresh, []
-        history = _record(manager)["history"]
+        history = [Epoch(*epoch) for epoch in _record(manager)["history"]]
         return fresh._replace(**_restored(manager, **_parts(fresh))), history
 
 

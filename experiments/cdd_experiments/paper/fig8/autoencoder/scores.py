@@ -42,6 +42,7 @@ def classifier(data: images.Name) -> MLPClassifier:
 
 
 def _slices(points: np.ndarray) -> np.ndarray:
+    """Returns the sorted projections of the points on each direction."""
     angles = np.pi * np.arange(DIRECTIONS) / DIRECTIONS
     return np.sort(np.column_stack([np.cos(angles), np.sin(angles)]) @ points.T, axis=1)
 

@@ -28,11 +28,18 @@ from cdd_experiments.paper.fig8.autoencoder.settings import (
 
 
 class State(NamedTuple):
-    """`moments` has Adam's state for each update of a step."""
+    """The networks, and Adam's `moments` for each part that has an update of its own."""
 
     model: Autoencoder
     discriminator: Perceptron | None
     moments: dict[str, optax.OptState]
+
+
+class Losses(NamedTuple):
+    """The reconstruction error (Eq. 23), and the penalty on the codes."""
+
+    error: Array
+    penalty: Array
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,53 +67,57 @@ class Trainer:
 
     @functools.partial(jax.jit, static_argnums=0, donate_argnums=1)
     def step(
-        self, state: State, key: Array, images: Array, prior: Array, pace: float
-    ) -> tuple[State, Array]:
-        """Returns the next state, and the reconstruction error and the penalty before it.
+        self, state: State, key: Array, images: Array, prior: Array, rate_factor: float
+    ) -> tuple[State, Losses]:
+        """Returns the next state, and the losses before the update.
 
-        Every learning rate is multiplied by `pace`.
+        Every learning rate is multiplied by `rate_factor`.
         """
         adversary = self.regulariser.adversary
 
-        def loss(model: Autoencoder) -> tuple[Array, tuple[Array, Array]]:
+        def loss(model: Autoencoder) -> tuple[Array, tuple[Losses, Array]]:
             codes = model.encode(images)
             error = reconstruction_error(images, model.decode(codes))
-            extra = penalty(self.method, self.regulariser, key, codes, prior)
+            code_penalty = penalty(self.method, self.regulariser, key, codes, prior)
             if state.discriminator and adversary.weight:
-                extra = adversary.weight * fooling_loss(state.discriminator, codes)
-            return error + extra, (jnp.stack([error, extra]), codes)
+                code_penalty = adversary.weight * fooling_loss(state.discriminator, codes)
+            return error + code_penalty, (Losses(error, code_penalty), codes)
 
-        gradient, (terms, codes) = jax.grad(loss, has_aux=True)(state.model)
-        rate = pace * self.training.learning_rate
+        gradient, (losses, codes) = jax.grad(loss, has_aux=True)(state.model)
+        rate = rate_factor * self.training.learning_rate
         model, moments = _adam(state.model, gradient, state.moments["model"], rate)
         after = State(model, state.discriminator, state.moments | {"model": moments})
         if state.discriminator and adversary.weight:
-            return _judge(adversary, after, codes, prior, pace), terms
+            return _update_discriminator(adversary, after, codes, prior, rate_factor), losses
         if state.discriminator:
-            after, fooling = judge_then_fool(adversary, after, images, prior, pace)
-            return after, terms.at[1].set(fooling)
-        return after, terms
+            after, fooling = adversarial_updates(adversary, after, images, prior, rate_factor)
+            return after, losses._replace(penalty=fooling)
+        return after, losses
 
 
-def judge_then_fool(
-    adversary: Adversary, state: State, images: Array, prior: Array, pace: float
+def adversarial_updates(
+    adversary: Adversary, state: State, images: Array, prior: Array, rate_factor: float
 ) -> tuple[State, Array]:
-    """Trains the discriminator, then the encoder to fool it."""
+    """Updates the discriminator, then the encoder to fool it; also returns the encoder's loss."""
     assert adversary.encoder_rate
     codes, pull_back = jax.vjp(lambda encoder: encoder(images), state.model.encoder)
-    model, discriminator, moments = _judge(adversary, state, codes, prior, pace)
-    fooling, slopes = jax.value_and_grad(fooling_loss, argnums=1)(discriminator, codes)
-    (gradient,) = pull_back(slopes)
-    model, rate = nnx.clone(model), pace * adversary.encoder_rate
-    model.encoder, own = _adam(
+    model, discriminator, moments = _update_discriminator(
+        adversary, state, codes, prior, rate_factor
+    )
+    fooling, code_gradient = jax.value_and_grad(fooling_loss, argnums=1)(discriminator, codes)
+    (gradient,) = pull_back(code_gradient)
+    model, rate = nnx.clone(model), rate_factor * adversary.encoder_rate
+    model.encoder, encoder_moments = _adam(
         model.encoder, gradient, moments["encoder"], rate, adversary.momentum
     )
-    return State(model, discriminator, moments | {"encoder": own}), fooling
+    return State(model, discriminator, moments | {"encoder": encoder_moments}), fooling
 
 
-def _judge(adversary: Adversary, state: State, codes: Array, prior: Array, pace: float) -> State:
+def _update_discriminator(
+    adversary: Adversary, state: State, codes: Array, prior: Array, rate_factor: float
+) -> State:
     gradient = jax.grad(discriminator_loss)(state.discriminator, codes, prior)
-    rate, moments = pace * adversary.discriminator_rate, state.moments["discriminator"]
+    rate, moments = rate_factor * adversary.discriminator_rate, state.moments["discriminator"]
     discriminator, moments = _adam(state.discriminator, gradient, moments, rate, adversary.momentum)
     return State(state.model, discriminator, state.moments | {"discriminator": moments})
 

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from cdd_experiments.datasets import priors
 from cdd_experiments.experiment import Cell, UsageError
 from cdd_experiments.paper.fig8.autoencoder import checkpoints
-from cdd_experiments.paper.fig8.autoencoder.checkpoints import History
+from cdd_experiments.paper.fig8.autoencoder.checkpoints import Epoch, History
 from cdd_experiments.paper.fig8.autoencoder.networks import Autoencoder, reconstruction_error
 from cdd_experiments.paper.fig8.autoencoder.settings import Training
 from cdd_experiments.paper.fig8.autoencoder.steps import State, Trainer
@@ -33,27 +33,28 @@ def train(trainer: Trainer, pixels: np.ndarray, cell: Cell) -> tuple[State, Hist
         for epoch in range(len(history), settings.epochs):
             rng, keys = shared.rng(1 + epoch), jax.random.split(shared.key(1 + epoch), steps)
             batches = rng.permutation(len(pixels))[: steps * settings.batch].reshape(steps, -1)
-            terms, seconds = [], []
+            epoch_losses, seconds = [], []
             for step, (key, batch) in enumerate(zip(keys, batches, strict=True), epoch * steps):
                 prior = priors.sample(cell["prior"], rng, trainer.draws)
                 start = time.perf_counter()
                 state, losses = trainer.step(
-                    state, key, pixels[batch], prior, pace(settings, step / total)
+                    state, key, pixels[batch], prior, rate_factor(settings, step / total)
                 )
-                terms.append(_finite(np.asarray(losses), cell, step))
+                epoch_losses.append(_finite(np.asarray(losses), cell, step))
                 seconds.append(time.perf_counter() - start)
                 progress.update()
             # A step reports the loss before its update, so the last update is still unchecked.
             _finite(np.asarray(_error(state.model, pixels[batches[0]])), cell, step + 1)
-            history.append([*np.mean(terms, axis=0).tolist(), float(np.median(seconds))])
-            progress.set_postfix(reconstruction=history[-1][0], refresh=False)
+            error, penalty = np.mean(epoch_losses, axis=0).tolist()
+            history.append(Epoch(error, penalty, float(np.median(seconds))))
+            progress.set_postfix(reconstruction=error, refresh=False)
             if cell.checkpoints:
                 checkpoints.save(cell.checkpoints, state, history)
     return state, history
 
 
-def pace(settings: Training, done: float) -> float:
-    """Returns the factor on the learning rates: 1, then falling evenly to 0 at the end."""
+def rate_factor(settings: Training, done: float) -> float:
+    """Returns the learning rates' schedule, given the share done: 1, then linearly down to 0."""
     return (1 - done) / max(settings.annealed_share, 1 - done)
 
 
