@@ -1,27 +1,44 @@
+import copy
+import functools
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hydra import compose, initialize_config_module
+from matplotlib.figure import Figure
 from omegaconf import OmegaConf
 
+from cdd_experiments.datasets.generated_streams import CHANGES
+from cdd_experiments.datasets.streams import Stream
+from cdd_experiments.paper import table1
+from cdd_experiments.paper.fig8.autoencoder import scores
 from cdd_experiments.runner.commands import execute
 from cdd_experiments.runner.config import parse
+
+
+@pytest.fixture(autouse=True)
+def _cheaper_scores(monkeypatch):
+    """Fig. 8 caches its classifier and its priors' quantiles, so every test shrinks them alike."""
+    monkeypatch.setattr(scores, "PRIOR_DRAWS", 50_000)
+    monkeypatch.setattr(scores, "_CLASSIFIER_STEPS", 400)
+
+
+@functools.cache
+def composed(*overrides):
+    with initialize_config_module("cdd_experiments.conf", version_base="1.3"):
+        config = compose("config", list(overrides), return_hydra_config=True)
+    values = OmegaConf.to_container(config)
+    values["name"] = values.pop("hydra")["runtime"]["choices"]["experiment"]
+    return values
 
 
 @pytest.fixture
 def configure():
     """Composes and checks a config from overrides, as the command does."""
-
-    def configure(*overrides):
-        with initialize_config_module("cdd_experiments.conf", version_base="1.3"):
-            config = compose("config", list(overrides), return_hydra_config=True)
-        values = OmegaConf.to_container(config)
-        values["name"] = values.pop("hydra")["runtime"]["choices"]["experiment"]
-        return parse(values)
-
-    return configure
+    return lambda *overrides: parse(copy.deepcopy(composed(*overrides)))
 
 
 @pytest.fixture
@@ -45,3 +62,27 @@ def command(tmp_path):
         )
 
     return start
+
+
+@pytest.fixture
+def blank_figure(monkeypatch):
+    """Spares a test of the runner from drawing Table 1, which takes longer than a small run."""
+    monkeypatch.setattr(table1, "plot", lambda _: {"table1": Figure(figsize=(1, 1))})
+
+
+@pytest.fixture
+def with_power():
+    """Gives each point 100 runs, of which the share `power(rows)` reject."""
+
+    def with_power(points, power):
+        rows = points.merge(pd.DataFrame({"run": range(100)}), how="cross")
+        return rows.assign(pvalue=np.where(rows["run"] < np.round(100 * power(rows)), 0.01, 0.5))
+
+    return with_power
+
+
+@pytest.fixture
+def flipped():
+    """A stream of 800 rows whose labels flip half way."""
+    change = CHANGES["labels flipped"]
+    return Stream.generated(np.random.default_rng(0), [change.before, change.after], 400)

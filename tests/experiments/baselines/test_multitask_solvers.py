@@ -128,3 +128,42 @@ def test_mtrls_minimiser_agrees_with_a_search_over_factors(columns, coupling):
     first, second = np.split(optimize.minimize(objective, start).x.reshape(5, -1), [5], axis=1)
     found = mtrl.minimiser(Moments.means(tasks), 0.1, coupling, tolerance=1e-8)
     np.testing.assert_allclose(found, first.T @ second, atol=1e-3)
+
+
+def test_mtrl_on_its_authors_toy_problem():
+    x = np.linspace(0, 10, 5)
+    tasks = [(x[:, None], y) for y in (3 * x + 10, -3 * x - 5, np.ones(5))]
+    fit = mtrl.fit(tasks, ridge=0.01, coupling=0.005)
+    np.testing.assert_allclose(fit.weights.ravel(), [2.99820, -2.99820, 0], atol=1e-5)
+    np.testing.assert_allclose(fit.task_covariance[:2, :2], [[0.5, -0.5], [-0.5, 0.5]], atol=1e-3)
+    assert fit.dissimilarity()[0, 1] == pytest.approx(2, abs=1e-3)
+
+
+def regression_tasks(signal):
+    rng = np.random.default_rng(0)
+    xs = rng.normal(size=(3, 40, 5))
+    return [(x, signal * x @ rng.normal(size=5) + 2 + rng.normal(size=40)) for x in xs]
+
+
+def test_mtrl_minimises_the_nuclear_norm_form_of_its_objective():
+    tasks = regression_tasks(signal=1)
+
+    def objective(flat):
+        weights, intercepts = flat[:15].reshape(3, 5), flat[15:]
+        errors = (y - x @ w - b for (x, y), w, b in zip(tasks, weights, intercepts, strict=True))
+        penalty = 0.05 * np.sum(weights**2) + 0.1 * np.linalg.norm(weights, "nuc") ** 2
+        return sum(np.mean(error**2) for error in errors) + penalty
+
+    best = optimize.minimize(objective, np.random.default_rng(1).normal(size=18)).x
+    fit = mtrl.fit(tasks, ridge=0.1, coupling=0.2)
+    np.testing.assert_allclose(np.r_[fit.weights.ravel(), fit.intercepts], best, atol=1e-4)
+
+
+def test_cross_validation_penalises_noise_and_spares_signal():
+    def chosen(signal):
+        return mtrl.cross_validate(
+            np.random.default_rng(0), regression_tasks(signal), [1e-3, 10], 4
+        )
+
+    assert chosen(signal=5) == (1e-3, 1e-3)
+    assert 10 in chosen(signal=0)

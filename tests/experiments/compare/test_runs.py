@@ -1,4 +1,4 @@
-"""Whole runs. They share the stand-in tables' shape, so the test compiles once."""
+"""Whole runs of `experiment=compare`."""
 
 import json
 from pathlib import Path
@@ -22,10 +22,10 @@ FILES = (
 )
 
 
-def write(name, seed, centre=0.0, offset=0.0):
+def write(name, seed, centre=0.0, offset=0.0, rows=200):
     rng = np.random.default_rng(seed)
-    x, kind = rng.normal(centre, size=200), rng.choice(["@a", "[b](c)"], 200)
-    y = x + (kind == "@a") + offset + rng.normal(size=200)
+    x, kind = rng.normal(centre, size=rows), rng.choice(["@a", "[b](c)"], rows)
+    y = x + (kind == "@a") + offset + rng.normal(size=rows)
     pd.DataFrame({"x": x, "kind": kind, TARGET: y}).to_csv(name, index=False)
 
 
@@ -70,6 +70,14 @@ def test_a_run_reports_an_offset_and_redraws_without_the_files(cdd, capsys):
     with pytest.raises(UsageError, match="never published"):
         cdd("redraw=run", "publish=true")
     assert [path.name for path in Path().iterdir()] == ["run"]
+
+
+def test_a_run_compiles_nothing(cdd, compilations):
+    # No other test has this shape, so a program for it cannot be in memory already.
+    write("a.csv", 0, rows=123)
+    write("b.csv", 1, rows=77)
+    cdd(*FILES)
+    assert compilations == []
 
 
 def test_a_finished_run_counts_only_while_the_files_are_the_same(cdd, configure, monkeypatch):

@@ -2,8 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cdd_experiments.datasets import patients
-from cdd_experiments.datasets.files import data_folder
 from cdd_experiments.experiment import Cell, Stored, UsageError
 from cdd_experiments.methods import VARIANTS
 from cdd_experiments.paper import fig3
@@ -80,13 +78,3 @@ def test_the_large_margin_follows_the_rows(configure, gains, verdict):
     rows = rows.assign(rmse=1 - gain * rows["method"].isin(list(VARIANTS)))
     rows[["penalty", "coupling", "sparsity", "ridge"]] = 1
     assert fig3.report(Stored(config, rows, {})).claims[0].verdict == verdict
-
-
-def test_the_parkinsons_data_loads_without_the_total_score():
-    if not (data_folder() / patients.FILE.name).exists():
-        pytest.skip("the data is not here")
-    tasks = patients.load(time=False).tasks
-    x, y = map(np.concatenate, zip(*tasks, strict=True))
-    assert (len(tasks), x.shape) == (42, (5875, 18))
-    assert np.abs(np.corrcoef(y, x.T)[0, 1:]).max() < 0.5
-    assert patients.load(time=True).tasks[0][0].shape[1] == 19

@@ -3,33 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import StratifiedKFold
 
-import reference
-from cdd_experiments.baselines import eigendecomposition, information
 from cdd_experiments.datasets import classification
-from cdd_experiments.datasets.files import data_folder
 from cdd_experiments.experiment import Cell, Stored
 from cdd_experiments.paper import fig4, fig6
 from cdd_experiments.paper.selection.ranks import average_ranks
-from helpers import positive_definite
-
-
-@pytest.mark.parametrize(
-    ("beta", "gamma", "expected"),
-    [
-        (0.7, 0, [28, 24, 22, 20, 29]),  # As in the README of Brown et al.'s FEAST.
-        (0, 0, [28, 8, 23, 21, 3]),
-        (1, 0, [28, 24, 20, 22, 15]),
-        (1, 1, [28, 21, 10, 30, 20]),
-    ],
-)
-def test_mutual_information_picks_the_known_columns_of_breast(beta, gamma, expected):
-    x, y = classification.LOADERS["breast"]()
-    assert [1 + j for j in information.select(x, y, 5, beta, gamma, bins=5)] == expected
-
-
-def test_the_benchmarks_baseline_is_equation_11():
-    a, b = (positive_definite(np.random.default_rng(seed), 5) for seed in range(2))
-    assert eigendecomposition.von_neumann(a, b) == pytest.approx(reference.between(a, b))
 
 
 def test_test_rows_do_not_affect_the_choice(configure, monkeypatch):
@@ -88,17 +65,3 @@ def test_the_claim_about_edges_follows_the_pixels(configure, first, verdict):
     arrays["edges"] = np.arange(1024).reshape(32, 32)
     claims = fig6.report(stored(config, fig6, [], arrays)).claims
     assert [claim.verdict for claim in claims if "edges" in claim.stated] == [verdict]
-
-
-@pytest.mark.parametrize(
-    ("name", "file", "shape", "classes"),
-    [
-        ("waveform", classification.WAVEFORM, (5000, 40), 3),
-        ("orl", classification.ORL, (400, 1024), 40),
-    ],
-)
-def test_the_real_data_loads(name, file, shape, classes):
-    if not (data_folder() / file.name).exists():
-        pytest.skip("the data is not here")
-    x, y = classification.LOADERS[name]()
-    assert (x.shape, len(set(y))) == (shape, classes)

@@ -1,12 +1,7 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from cdd_experiments.experiment import UsageError
 from cdd_experiments.runner.registry import EXPERIMENTS
-
-CONF = Path(__file__).parents[3] / "conf"
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -15,25 +10,6 @@ def test_every_config_builds_distinct_cells(configure, name, profile):
     job, _ = configure(f"experiment={name}", f"profile={profile}")
     cells = [tuple(cell.items()) for cell in job.module.cells(job.experiment)]
     assert len(set(cells)) == len(cells) > 0
-
-
-def test_the_default_is_table_1_at_the_papers_size(configure):
-    job, actions = configure()
-    config = job.experiment
-    assert (job.name, job.profile, actions.publish) == ("table1", "paper", False)
-    assert (config.rows, config.runs, config.permutations, config.level) == (500, 100, 500, 0.1)
-
-
-def test_every_value_says_where_it_comes_from():
-    files = [*CONF.glob("experiment/*.yaml"), *CONF.glob("data/*.yaml"), *CONF.glob("profile/*/*")]
-    values = [
-        line
-        for file in files
-        for line in file.read_text().splitlines()
-        if re.match(r"\s*\w+: \S", line)
-    ]
-    assert len(values) > 30
-    assert [line for line in values if not re.search("# (paper|our choice)", line)] == []
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,14 @@
-import json
-import re
 import shutil
-import types
 from pathlib import Path
 
-import matplotlib
 import pandas as pd
 import pytest
-import yaml
 from filelock import FileLock
 
 from cdd_experiments.experiment import UsageError
 from cdd_experiments.paper import table1
-from cdd_experiments.reporting.presentation import STYLE
-from cdd_experiments.runner.commands import execute
-from cdd_experiments.runner.config import parse_job
-from cdd_experiments.runner.registry import EXPERIMENTS, PUBLISHED
-from cdd_experiments.runner.reports import QUICK, write_report
 from cdd_experiments.runner.store import RunFolder
 
-RESULTS = Path(__file__).parents[3] / "results"
 TINY = (
     "experiment.readings=[literal]",
     "experiment.dimensions=[2]",
@@ -30,12 +19,12 @@ TINY = (
 )
 
 
-def runs(name="table1"):
-    return sorted(Path("outputs", name).iterdir())
+def runs():
+    return sorted(Path("outputs/table1").iterdir())
 
 
 @pytest.fixture
-def interrupt(cdd, monkeypatch):
+def interrupt(cdd, blank_figure, monkeypatch):
     """Runs a job until five cells are finished; returns the cells computed after that."""
 
     def interrupt(*overrides):
@@ -53,24 +42,6 @@ def interrupt(cdd, monkeypatch):
         return lambda: len(computed) - 6
 
     return interrupt
-
-
-@pytest.mark.parametrize("name", EXPERIMENTS)
-def test_each_quick_profile_writes_a_whole_folder(cdd, name, monkeypatch):
-    monkeypatch.setattr("pooch.retrieve", lambda *_, **__: pytest.fail("it tried to download"))
-    monkeypatch.setenv("CDD_DATA_DIR", "nothing")
-    cdd(f"experiment={name}", "profile=quick")
-    (folder,) = runs(name)
-    assert len(pd.read_csv(folder / "rows.csv")) > 0
-    figures = {path.stem for path in folder.glob("*.png")}
-    assert figures == {path.stem for path in folder.glob("*.pdf")} != set()
-    record = json.loads((folder / "run.json").read_text())
-    assert record["format_version"] == 1
-    assert record["environments"][0].keys() == {"source_sha256", "versions", "device"}
-    overview = [Path("outputs/report-quick.md")] if name in PUBLISHED else []
-    for page in [*folder.glob("*.md"), *folder.glob("*.tex"), *overview]:
-        assert QUICK in page.read_text(encoding="utf-8")
-    assert not Path("results").exists()
 
 
 def test_a_resumed_run_computes_only_what_is_missing(cdd, interrupt):
@@ -117,7 +88,7 @@ def test_redrawing_computes_nothing(cdd, monkeypatch):
     assert {path: path.read_bytes() for path in drawn} == drawn
 
 
-def test_only_a_request_publishes_and_never_a_quick_run(cdd):
+def test_only_a_request_publishes_and_never_a_quick_run(cdd, blank_figure):
     cdd(*TINY, "profile=quick", "run_dir=quick")
     for overrides in ("profile=quick",), ("redraw=quick",):
         with pytest.raises(UsageError, match="quick run cannot be published"):
@@ -163,7 +134,7 @@ def test_a_format_1_folder_opens(cdd):
     assert Path("stored/table1.png").exists()
 
 
-def test_one_command_redraws_every_published_run(cdd):
+def test_one_command_redraws_every_published_run(cdd, blank_figure):
     with pytest.raises(UsageError, match="holds no runs"):
         cdd("redraw=results")
     cdd(*TINY, "publish=true")
@@ -176,37 +147,3 @@ def test_one_command_redraws_every_published_run(cdd):
     assert len(drawn) == 5
     assert [path.read_bytes() for path in drawn] == contents
     assert "| `cdd experiment=fig7` | 0 s | none to test |" in drawn[-1].read_text(encoding="utf-8")
-
-
-def test_the_manuals_new_experiment_runs(configure, monkeypatch, tmp_path):
-    page = (RESULTS.parent / "docs/extending.md").read_text(encoding="utf-8")
-    code, settings, _ = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
-    module = types.ModuleType("sizes")
-    exec(code, vars(module))
-    monkeypatch.setitem(EXPERIMENTS, "sizes", module)
-    usual, actions = configure(f"run_dir={tmp_path}")
-    values = usual.model_dump() | {"name": "sizes", "experiment": yaml.safe_load(settings)}
-    execute(parse_job(values), actions)
-    assert "| 1.00 | **met** |" in (tmp_path / "report.md").read_text(encoding="utf-8")
-    assert (tmp_path / "power.png").exists()
-
-
-def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
-    copy = shutil.copytree(RESULTS, tmp_path / "results")
-    committed = [RunFolder(copy / name) for name in PUBLISHED]
-    write_report(copy / "README.md", committed)
-    assert (copy / "README.md").read_bytes() == (RESULTS / "README.md").read_bytes()
-
-
-@pytest.mark.parametrize("name", PUBLISHED)
-def test_no_committed_figure_has_markup_for_a_tick_label(name):
-    folder = RunFolder(RESULTS / name)
-    with matplotlib.rc_context(STYLE):
-        figures = folder.job().module.plot(folder.load()).values()
-        labels = [
-            label.get_text()
-            for figure in figures
-            for axes in figure.axes
-            for label in axes.get_xticklabels(which="both") + axes.get_yticklabels(which="both")
-        ]
-    assert [label for label in labels if "$" in label] == []

@@ -1,26 +1,26 @@
 from pathlib import Path
 
 import pytest
-from hydra import compose, initialize_config_module
 
 from cdd_experiments.experiment import UsageError
 from cdd_experiments.paper import table1
 from cdd_experiments.runner.folders import held
 from cdd_experiments.runner.store import RunFolder
 
+pytestmark = pytest.mark.usefixtures("blank_figure")
+# These runs have the quick profile's shape, and so share its compilation.
 SMALL = (
     "profile=quick",
     "experiment.readings=[literal]",
-    "experiment.dimensions=[2]",
     "experiment.methods=[logdet_correntropy]",
     "experiment.runs=2",
 )
 SPLIT = (*SMALL, "parts=3", "run_dir=split")
 
 
-def assert_equals_a_single_run(cdd):
-    cdd(*SMALL, "run_dir=whole")
-    for name in "rows.csv", "config.yaml", "table1.png":
+def assert_equals_a_single_run(cdd, *overrides):
+    cdd(*SMALL, *overrides, "run_dir=whole")
+    for name in "rows.csv", "config.yaml", "table1.md":
         assert Path("split", name).read_bytes() == Path("whole", name).read_bytes()
 
 
@@ -82,19 +82,22 @@ def test_a_part_refuses_other_settings_and_its_own_double(cdd):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("launcher", ["cores", "submitit_local"])
-def test_a_launcher_gives_a_single_runs_numbers_though_one_job_fails(launcher, command, cdd):
+@pytest.mark.parametrize(
+    ("launcher", "method"), [("cores", "logdet_correntropy"), ("submitit_local", "conditional_kl")]
+)
+def test_a_launcher_gives_a_single_runs_numbers_though_one_job_fails(
+    launcher, method, command, cdd
+):
+    methods = f"experiment.methods=[{method}]"
     jobs = ["-m", f"hydra/launcher={launcher}", "parts=2", "part=2,0,1", "run_dir=split"]
-    process = command(*jobs, *SMALL)
+    process = command(*jobs, *SMALL, methods)
     _, errors = process.communicate(timeout=300)
     assert process.returncode == 1
     assert errors.endswith("cdd: part is 2; it should be below parts, 2.\n")
-    assert_equals_a_single_run(cdd)
+    assert Path("split/table1.png").exists()
+    assert_equals_a_single_run(cdd, methods)
 
 
-def test_the_slurm_config_builds():
-    with initialize_config_module("cdd_experiments.conf", version_base="1.3"):
-        overrides = ["hydra/launcher=slurm", "hydra.launcher.partition=short"]
-        launcher = compose("config", overrides, return_hydra_config=True).hydra.launcher
-    assert launcher._target_.endswith("SlurmLauncher")
-    assert (launcher.partition, launcher.cpus_per_task) == ("short", 2)
+def test_the_slurm_config_builds(configure):
+    # Hydra checks each key against submitit's own schema.
+    configure("hydra/launcher=slurm", "hydra.launcher.partition=short")

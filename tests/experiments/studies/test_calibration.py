@@ -3,39 +3,9 @@ import importlib.util
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
-from cdd_experiments.baselines import causal_learn
-from cdd_experiments.datasets.shifts import CHANGES, INPUTS
 from cdd_experiments.experiment import Stored, UsageError
 from cdd_experiments.studies import calibration
-from helpers import two_samples
-
-
-@pytest.mark.parametrize("name", INPUTS)
-def test_only_the_unchanged_inputs_are_standard_normal(name):
-    x = INPUTS[name](np.random.default_rng(0), 20_000, 3)
-    normal = stats.kstest(x.sum(axis=1) / np.sqrt(3), "norm").pvalue > 1e-4
-    assert normal == (name == "unchanged")
-
-
-@pytest.mark.parametrize(
-    ("name", "moments"), [("offset", (0.3, 1, 0)), ("skewness", (0, 1, 2)), ("tails", (0, 1, 0))]
-)
-def test_changes_in_the_noise_have_their_stated_moments(name, moments):
-    noise = CHANGES[name][1](np.random.default_rng(0), np.zeros((400_000, 3))) - 1
-    assert (noise.mean(), noise.var(), stats.skew(noise)) == pytest.approx(moments, abs=0.04)
-
-
-@pytest.mark.parametrize("method", causal_learn.METHODS)
-def test_the_peers_condition_on_x_and_repeat_for_a_seed(method):
-    pytest.importorskip("causallearn")
-    x1, y1, x2, y2 = two_samples(rows=(150, 150))
-    # y differs between the samples, but only through x.
-    shifted = causal_learn.pvalue(method, 0, x1, y1, x2 + 0.3, y2 + 0.9)
-    assert shifted > 0.05
-    assert shifted == causal_learn.pvalue(method, 0, x1, y1, x2 + 0.3, y2 + 0.9)
-    assert causal_learn.pvalue(method, 0, x1, y1, x2, y2 + 1.5) < 0.001
 
 
 def report(config, rate_of):

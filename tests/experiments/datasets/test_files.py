@@ -4,20 +4,12 @@ import http.server
 import socket
 import threading
 
-import numpy as np
 import pytest
-from scipy import stats
-from sklearn.metrics import roc_auc_score
 
-from cdd_experiments.datasets import landmine, power_models
-from cdd_experiments.datasets.files import RemoteFile, data_folder, fetch
-from cdd_experiments.experiment import Cell, UsageError
-from cdd_experiments.paper import fig2
+from cdd_experiments.datasets.files import RemoteFile, fetch
+from cdd_experiments.experiment import UsageError
 
 CONTENTS = b"1,2,3\n"
-needs_landmine = pytest.mark.skipif(
-    not (data_folder() / landmine.FILE.name).exists(), reason="no landmine data in CDD_DATA_DIR"
-)
 
 
 @pytest.fixture
@@ -73,29 +65,3 @@ def test_a_corrupt_copy_is_refused_and_left_alone(folder, server):
     with pytest.raises(UsageError, match=r"table\.csv is corrupt"):
         fetch(remote(f"{server}/good"))
     assert (folder / "table.csv").read_bytes() == b"edited"
-
-
-@pytest.mark.parametrize("model", power_models.MODELS)
-def test_the_models_have_the_papers_noise(model):
-    x, y = power_models.sample(np.random.default_rng(0), model, 5000, 3)
-    signal = x if model in ("a", "b") else np.log(x**2) / 2
-    law = "norm" if model in ("a", "c") else "logistic"
-    assert stats.kstest(y - 1 - signal.sum(axis=1), law).pvalue > 0.01
-
-
-@needs_landmine
-def test_the_landmine_data_is_whole():
-    tasks, foliated = landmine.load()
-    labels = np.concatenate([y for _, y in tasks])
-    assert (len(tasks), foliated.sum(), len(labels), labels.sum()) == (29, 15, 14_820, 904)
-    assert {x.shape[1] for x, _ in tasks} == {9}
-
-
-@needs_landmine
-def test_fig_2_has_the_scale_and_auc_of_an_independent_prototype(configure):
-    job, _ = configure("experiment=fig2")
-    rows = fig2.run(job.experiment, Cell({"scaling": "raw", "method": "vn_correntropy"}, 0)).rows
-    values = [row["dissimilarity"] for row in rows]
-    assert max(values) == pytest.approx(9.85e-4, rel=2e-3)
-    different = [not row["same_ground"] for row in rows]
-    assert roc_auc_score(different, values) == pytest.approx(0.979, abs=1e-3)

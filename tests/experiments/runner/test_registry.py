@@ -1,0 +1,61 @@
+"""Every registered experiment, and the manual's new one, run from start to finish."""
+
+import json
+import re
+import types
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from cdd_experiments.reporting.presentation import STYLE
+from cdd_experiments.runner.commands import execute
+from cdd_experiments.runner.config import parse_job
+from cdd_experiments.runner.registry import EXPERIMENTS, PUBLISHED
+from cdd_experiments.runner.reports import QUICK
+
+# Fewer repetitions of the same work; every method of the quick profile still runs.
+SHORTER = {
+    "table1": ["readings=[literal,narrow]", "runs=1"],
+    "table2": ["runs=2"],
+    "fig1": ["runs=2"],
+    "fig3": ["splits=2"],
+    "fig5": ["runs=2"],
+    "fig6": ["folds=2"],
+    "fig8": ["training.epochs=1", "batches=10"],
+    "fig8_search": ["training.epochs=1"],
+    "alarms": ["runs=1"],
+}
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_quick_profile_writes_a_whole_folder(cdd, name, monkeypatch):
+    monkeypatch.setattr("pooch.retrieve", lambda *_, **__: pytest.fail("it tried to download"))
+    monkeypatch.setenv("CDD_DATA_DIR", "nothing")
+    monkeypatch.setitem(STYLE, "savefig.dpi", 30)
+    cdd(f"experiment={name}", "profile=quick", *(f"experiment.{s}" for s in SHORTER.get(name, [])))
+    (folder,) = Path("outputs", name).iterdir()
+    assert len(pd.read_csv(folder / "rows.csv")) > 0
+    figures = {path.stem for path in folder.glob("*.png")}
+    assert figures == {path.stem for path in folder.glob("*.pdf")} != set()
+    record = json.loads((folder / "run.json").read_text())
+    assert record["format_version"] == 1
+    assert record["environments"][0].keys() == {"source_sha256", "versions", "device"}
+    overview = [Path("outputs/report-quick.md")] if name in PUBLISHED else []
+    for page in [*folder.glob("*.md"), *folder.glob("*.tex"), *overview]:
+        assert QUICK in page.read_text(encoding="utf-8")
+    assert not Path("results").exists()
+
+
+def test_the_manuals_new_experiment_runs(configure, monkeypatch, tmp_path):
+    page = (Path(__file__).parents[3] / "docs/extending.md").read_text(encoding="utf-8")
+    code, settings, _ = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    module = types.ModuleType("sizes")
+    exec(code, vars(module))
+    monkeypatch.setitem(EXPERIMENTS, "sizes", module)
+    usual, actions = configure(f"run_dir={tmp_path}")
+    values = usual.model_dump() | {"name": "sizes", "experiment": yaml.safe_load(settings)}
+    execute(parse_job(values), actions)
+    assert "| 1.00 | **reproduced** |" in (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert (tmp_path / "power.png").exists()
