@@ -1,0 +1,61 @@
+"""Working through draws or rows a batch at a time, to bound memory."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+from jax import Array
+
+from cdd_jax._arrays.control import Index, State, fori_loop, map_over, window
+from cdd_jax._arrays.namespace import on_numpy, xp
+
+_VALUES_IN_CACHE = 2**16
+# A matrix product with fewer rows than this is slow for each of them.
+_LEAST_BATCH = 64
+
+
+def even_size(total: int, limit: int) -> int:
+    """Returns the size of the fewest equal parts, none above `limit`, that cover `total`."""
+    return math.ceil(total / math.ceil(total / limit))
+
+
+def within_cache(limit: int, values_each: int) -> int:
+    """Lowers a batch size on NumPy, which writes out every intermediate array, to fit the cache."""
+    return min(limit, max(_VALUES_IN_CACHE // values_each, _LEAST_BATCH)) if on_numpy() else limit
+
+
+def map_batches(function: Callable[[Array], Any], count: int, limit: int) -> Any:
+    """Returns `function(arange(count))`, evaluated on at most `limit` indices at once.
+
+    The batches' results are joined along their first axis. The last batch is filled up with a
+    repeated index, since a shorter one would compile the function a second time.
+    """
+    size = even_size(count, limit)
+    if size == count:
+        return function(xp.arange(count, dtype=xp.int32))
+    indices = xp.minimum(xp.arange(math.ceil(count / size) * size, dtype=xp.int32), count - 1)
+    results = map_over(function, indices.reshape(-1, size))
+    return jax.tree.map(lambda parts: parts.reshape(-1, *parts.shape[2:])[:count], results)
+
+
+def fold_rows(
+    step: Callable[..., State], start: State, arrays: tuple[Array, ...], limit: int
+) -> State:
+    """Folds `step(state, unseen, *chunks)` over chunks of at most `limit` rows of some arrays.
+
+    The last chunk overlaps the one before, so that nothing is padded or copied. `unseen` is true
+    for the rows that no earlier chunk held.
+    """
+    rows = len(arrays[0])
+    size = even_size(rows, limit)
+    if size == rows:
+        return step(start, np.ones(rows, bool), *arrays)
+
+    def visit(index: Index, state: State) -> State:
+        first = xp.minimum(index * size, rows - size)
+        chunks = (window(array, first, size) for array in arrays)
+        return step(state, xp.arange(size) >= index * size - first, *chunks)
+
+    return fori_loop(math.ceil(rows / size), visit, start)

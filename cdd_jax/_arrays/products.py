@@ -1,0 +1,78 @@
+"""Sums of products, in the form that each array library computes fastest."""
+
+import functools
+import math
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from cdd_jax._arrays.namespace import on_numpy
+
+# Longer unrolled sums take longer to compile, and run no faster.
+_TERMS_PER_PASS = 16
+
+
+def einsum(subscripts: str, left: Array, right: Array) -> Array:
+    """Returns the `einsum` of two arrays, as a matrix product at full precision."""
+    if not on_numpy():
+        # GPUs and TPUs round the inputs of a matrix product unless asked not to.
+        return jnp.einsum(subscripts, left, right, precision=lax.Precision.HIGHEST)
+    if "..." in subscripts:
+        return np.einsum(subscripts, left, right)
+    # `np.einsum` reaches BLAS only after a search that takes longer than most of our products.
+    left_axes, right_axes, result_axes, batch, kept = _as_matrix_product(subscripts)
+    left, right = left.transpose(left_axes), right.transpose(right_axes)
+    rows, terms = left.shape[batch:kept], left.shape[kept:]
+    stack, columns = left.shape[:batch], right.shape[batch + len(terms) :]
+    left = left.reshape(*stack, math.prod(rows), math.prod(terms))
+    right = right.reshape(*stack, math.prod(terms), math.prod(columns))
+    return (left @ right).reshape(*stack, *rows, *columns).transpose(result_axes)
+
+
+@functools.cache
+def _as_matrix_product(subscripts: str) -> tuple[list[int], list[int], list[int], int, int]:
+    """Orders the axes as (batch, rows, terms) @ (batch, terms, columns).
+
+    Returns:
+        The order of each operand's axes and of the result's, and where `batch` and `rows` end.
+    """
+    left, right, result = subscripts.replace("->", ",").split(",")
+    batch = [axis for axis in result if axis in left and axis in right]
+    rows = [axis for axis in result if axis not in right]
+    columns = [axis for axis in result if axis not in left]
+    terms = [axis for axis in left if axis not in result]
+    return (
+        [left.index(axis) for axis in batch + rows + terms],
+        [right.index(axis) for axis in batch + terms + columns],
+        [(batch + rows + columns).index(axis) for axis in result],
+        len(batch),
+        len(batch + rows),
+    )
+
+
+def sum_products(left: Array, right: Array, axis: int = 0) -> Array:
+    """Returns `(left * right).sum(axis)`, for operands with a batch on their last axis.
+
+    When the terms are written out, XLA fuses them into one loop that is vectorised over the batch.
+    On a CPU that is several times faster than a batch of small matrix products, or a reduction.
+    """
+    if on_numpy():
+        kept = "ijk"[:axis]
+        return einsum(f"{kept}t...,{kept}t...->{kept}...", left, right)
+
+    def add_term(index: Array, total: Array) -> Array:
+        a, b = (lax.dynamic_index_in_dim(x, index, axis, keepdims=False) for x in (left, right))
+        return total + a * b
+
+    shape = list(jnp.broadcast_shapes(left.shape, right.shape))
+    terms = shape.pop(axis)
+    zeros = jnp.zeros(shape, left.dtype)
+    return lax.fori_loop(0, terms, add_term, zeros, unroll=min(terms, _TERMS_PER_PASS))
+
+
+def sum_outer_products(left: Array, right: Array) -> Array:
+    """Returns `einsum("fib,fjb->ijb", left, right)`, for a long batch b of small matrices."""
+    if on_numpy():
+        return einsum("fib,fjb->ijb", left, right)
+    return sum_products(left[:, :, None], right[:, None])
