@@ -5,6 +5,8 @@ Alesiani and Principe, "Measuring the Discrepancy between Conditional Distributi
 Equation numbers throughout refer to that paper.
 """
 
+import sys
+
 from cdd_jax._conditional.probes import Changes
 from cdd_jax._conditional.two_sample import ConditionalResult, conditional_test
 from cdd_jax._drift.detector import DriftDetector
@@ -38,3 +40,7 @@ __all__ = [
     "silverman_width",
     "von_neumann_divergence",
 ]
+
+# Results pickled by release 0.1.0 name these modules, and `_conditional` and `_selection`.
+sys.modules[f"{__name__}._permutation"] = sys.modules[PermutationResult.__module__]
+sys.modules[f"{__name__}._probes"] = sys.modules[Changes.__module__]

@@ -1,22 +1,26 @@
 """The conditional divergence between every pair of tasks (section 5.1)."""
 
-import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
+from jax import Array
 
 from cdd_jax._arrays.cholesky import regularized
-from cdd_jax._arrays.numerics import diagonal
+from cdd_jax._arrays.control import map_over, updated
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import diagonal, nan_unless
+from cdd_jax._arrays.running import run
 from cdd_jax._inputs.options import Divergence, Matrix, Options, Scalar, Target, checked_options
-from cdd_jax._inputs.tables import Table, conditional_pool
-from cdd_jax._paper.bregman import Regressions, directed, regressions
-from cdd_jax._paper.divergences import rows_and_width
-from cdd_jax._paper.fast.quadrature import integration_rule
-from cdd_jax._paper.matrices import sample_matrix
+from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.reading import Table
+from cdd_jax._inputs.tables import conditional_pool
+from cdd_jax._inputs.weights import PerSample
+from cdd_jax._paper.fast.covariances import sample_matrix
+from cdd_jax._paper.fast.quadrature import node_count, quadrature
+from cdd_jax._paper.fast.regressions import directed, regressions
+from cdd_jax._paper.fast.work import factorization_work, matrix_work
+from cdd_jax._paper.scaling import explain_nan, scaled
 
 # Another length of padding costs as much to compile as this many rows cost to compute.
 _ROWS_WORTH_SAVING = 2**17
@@ -31,16 +35,21 @@ def pairwise_divergence(
     standardize: bool = True,
     ridge: Scalar | None = None,
     target: Target = "continuous",
+    weights: PerSample | None = None,
 ) -> Array:
     """Returns the symmetric conditional divergence (Eq. 11) between every two tasks.
 
+    A small entry does not show that two tasks share p(y|x), nor a large one that they do not.
+    Eq. 11 responds to p(x) too, and can miss a change in a curve. `conditional_test` asks that.
+
     The scaling, the width and the classes come from the rows of all tasks together, so that the
-    entries can be compared. Tasks of any sizes take two compilations, and a very long task does
-    not slow the others. A task may have constant columns, or fewer rows than columns.
+    entries can be compared. A very long task does not slow the others. A task may have constant
+    columns, or fewer rows than columns.
 
     Args:
         tasks: T pairs (x, y) with the same columns. The other arguments are those of
             `conditional_divergence`.
+        weights: an array for each task, which says how many times each of its rows counts.
 
     Returns:
         A symmetric (T, T) matrix with a zero diagonal.
@@ -61,14 +70,14 @@ def pairwise_divergence(
         xs[f"x of tasks[{index}]"], ys[f"y of tasks[{index}]"] = task
     if not xs:
         raise ValueError("tasks is empty; pass tasks as [(x, y), (x, y), ...].")
-    pool = conditional_pool(xs, ys, target, options.invariance)
-    sizes = np.array(pool.sizes, np.int32)
-    groups = _by_length(pool.sizes)
-    # Compiled apart, each half serves every choice of the options that only the other reads.
-    matrices = _task_matrices(
-        pool.rows, pool.columns, sizes, groups, dataclasses.replace(options, divergence="logdet")
-    )
-    return _all_pairs(matrices, options.ridge, options.divergence, pool.targets)
+    pool = conditional_pool(xs, ys, target, options.invariance, weights=weights)
+    (rows, columns), count = pool.rows.shape, len(xs)
+    pairs = count**2 * node_count(pool.rows.dtype, divergence) * pool.outputs
+    work = matrix_work(rows, columns) + factorization_work(count, columns, divergence)
+    work += pairs * columns * (300 + columns)
+    distances = run(_all_pairs, pool, options, _by_length(pool.sizes), work=work)
+    explain_nan(distances, pool, options)
+    return distances
 
 
 def _by_length(sizes: Sequence[int]) -> dict[int, np.ndarray]:
@@ -84,35 +93,21 @@ def _by_length(sizes: Sequence[int]) -> dict[int, np.ndarray]:
     return {length: np.flatnonzero(chosen == index) for index, length in enumerate(lengths)}
 
 
-@jax.jit
-def _task_matrices(
-    rows: Array, columns: Array, sizes: Array, groups: dict[int, Array], options: Options
-) -> Array:
-    rows, width = rows_and_width(rows, columns, options)
-    starts = jnp.cumsum(sizes) - sizes
+def _all_pairs(pool: Pool, options: Options, groups: dict[int, Array]) -> Array:
+    rows, width, _, valid = scaled(pool.rows, pool.weights, pool.columns, options)
 
-    def task_matrix(positions: Array, task: Array) -> Array:
-        # A short task is padded with its own rows, which keeps its anchors and its range.
-        padded = rows[starts[task] + positions % sizes[task]]
-        return sample_matrix(padded, width, present=positions < sizes[task])
+    def task_matrix(length: int, task: Array) -> Array:
+        z, weights = pool.sample(rows, task, length)
+        return sample_matrix(z, width, weights)
 
-    matrices = jnp.zeros((len(sizes), rows.shape[1], rows.shape[1]), rows.dtype)
+    matrices = xp.zeros((len(pool.sizes), rows.shape[1], rows.shape[1]), rows.dtype)
     for length, tasks in groups.items():
-        of_task = functools.partial(task_matrix, jnp.arange(length, dtype=sizes.dtype))
-        matrices = matrices.at[tasks].set(lax.map(of_task, tasks))
-    return matrices
-
-
-@functools.partial(jax.jit, static_argnames=("divergence", "targets"))
-def _all_pairs(
-    matrices: Array, ridge: Scalar | None, divergence: Divergence, targets: int
-) -> Array:
-    matrices = regularized(matrices, ridge)
-    shifts, weights = integration_rule(diagonal(matrices), divergence)
-    fits = lax.map(lambda matrix: regressions(matrix, shifts, targets), matrices)
-
-    def from_task(fit: Regressions) -> Array:
-        return jax.vmap(lambda other: directed(fit, other, shifts, weights))(fits)
-
-    one_way = lax.map(from_task, fits)
-    return (one_way + one_way.T) / 2
+        matrices = updated(matrices, tasks, map_over(functools.partial(task_matrix, length), tasks))
+    matrices = regularized(matrices, options.ridge)
+    rule = quadrature(diagonal(matrices).T, options.divergence)
+    fits = map_over(lambda matrix: regressions(matrix[None], rule.shifts, pool.outputs), matrices)
+    fits = fits.take((slice(None), 0))
+    one_way = map_over(
+        lambda task: directed(fits.take(task[None]), fits, rule), xp.arange(len(matrices))
+    )
+    return nan_unless(valid, (one_way + one_way.T) / 2)

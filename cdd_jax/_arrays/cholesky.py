@@ -1,40 +1,57 @@
-"""Cholesky factors in plain XLA, and the ridge that makes them exist.
+"""Cholesky factors in plain array operations, and the ridge that makes them exist.
 
 Batched LAPACK calls that run at once inside one `jit` can hang the CPU thread pool for good
 (jaxlib 0.10), so nothing here uses them.
 """
 
-import jax
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 from jax.typing import ArrayLike
 
-from cdd_jax._arrays.numerics import diagonal, einsum, epsilon, leading_diagonal
+from cdd_jax._arrays.control import (
+    Index,
+    cond,
+    custom_jvp,
+    fori_loop,
+    scan,
+    stop_gradient,
+    trimmed,
+    updated,
+)
+from cdd_jax._arrays.namespace import on_numpy, xp
+from cdd_jax._arrays.numerics import epsilon, leading_diagonal
+from cdd_jax._arrays.products import einsum
 
-# In units of machine epsilon times a column's diagonal entry.
-RIDGE = 100
-_SAFE_PIVOT = 1000
-# Past this size, updating a whole matrix at each step costs more than small products do.
+# Both are in machine epsilons of a column's diagonal entry. The automatic ridge is well above the
+# rounding error of a pivot, and ten times smaller than any pivot that it leaves alone.
+RIDGE_EPSILONS = 100
+_SAFE_PIVOT_EPSILONS = 1000
+# Past this size, updating a whole matrix at each step takes XLA longer than small products do.
 _LARGEST_UPDATED = 32
 
 
-@jax.custom_jvp
-def whitener(matrix: Array) -> Array:
-    """Returns the inverse of the lower Cholesky factor.
+@custom_jvp
+def whitener(matrices: Array) -> Array:
+    """Returns the inverses of the lower Cholesky factors of (..., d, d) symmetric matrices.
 
     Row k holds the regression of column k on those before it, divided by the residual's s.d.
     """
-    size = len(matrix)
-    return _eliminate(jnp.hstack([matrix, jnp.eye(size, dtype=matrix.dtype)]))[:, size:]
+    size = matrices.shape[-1]
+    identity = xp.broadcast_to(xp.eye(size, dtype=matrices.dtype), matrices.shape)
+    return _eliminate(xp.concatenate([matrices.T, identity.T], axis=1))[:, size:].T.mT
 
 
 @whitener.defjvp
 def _whitener_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
     """The closed form spares reverse mode a copy of the matrix for every column."""
+
+    def product(left: Array, right: Array) -> Array:
+        return einsum("...ij,...jk->...ik", left, right)
+
     factor = whitener(*primals)
-    change = einsum("ij,jk,lk->il", factor, tangents[0], factor)
-    lower = (jnp.tril(change + change.T, -1) + jnp.diag(diagonal(change))) / 2
-    return factor, -einsum("ij,jk->ik", lower, factor)
+    change = product(product(factor, tangents[0]), factor.mT)
+    lower = (jnp.tril(change, -1) + jnp.tril(change.mT)) / 2
+    return factor, -product(lower, factor)
 
 
 def regularized(matrices: Array, ridge: ArrayLike | None) -> Array:
@@ -43,46 +60,50 @@ def regularized(matrices: Array, ridge: ArrayLike | None) -> Array:
 
 
 def factorized(
-    matrices: Array, ridge: ArrayLike | None, noise: Array | None = None
+    matrices: Array, ridge: ArrayLike | None, error_scales: Array | None = None
 ) -> tuple[Array, Array]:
     """Adds a ridge to some matrices; with none given, only to those near singular.
 
     Args:
         matrices: (d, d, m, ...) positive semidefinite matrices, each m of which will be compared.
         ridge: a number to add to every diagonal entry, or None.
-        noise: (..., m, d) the diagonals that rounding errors scale with, if not their own.
+        error_scales: (d, m, ...) the diagonals that rounding errors scale with, if not their own.
 
     Returns:
         The matrices with the ridge, and their upper Cholesky factors, which carry no gradient.
     """
-    identity = jnp.expand_dims(jnp.eye(len(matrices), dtype=bool), range(2, matrices.ndim))
+    identity = xp.eye(len(matrices), dtype=bool)[(..., *[None] * (matrices.ndim - 2))]
     if ridge is not None:
-        ridge = jnp.asarray(ridge, matrices.dtype)
-        matrices += jnp.where(identity, jnp.where(ridge >= 0, ridge, jnp.nan), 0)
+        matrices = matrices + xp.where(identity, xp.asarray(ridge, matrices.dtype), 0)
         return matrices, _factors(matrices)
 
-    own = leading_diagonal(matrices).T
-    noise = own if noise is None else noise
+    own = leading_diagonal(matrices)
+    scales = own if error_scales is None else error_scales
     factors = _factors(matrices)
-    pivots = jnp.nan_to_num(leading_diagonal(factors).T ** 2 / lax.stop_gradient(noise))
+    pivots = leading_diagonal(factors) ** 2 / stop_gradient(scales)
+    least = xp.where(pivots > 0, pivots, 0).min(axis=0, keepdims=True)
     # The ridge fades in, so that two similar matrices never get very different ones.
-    safety = pivots.min(axis=-1, keepdims=True) / (_SAFE_PIVOT * epsilon(matrices))
-    need = jnp.clip(2 - 2 * safety, 0, 1)
-    # All get the same, unless it would be lost in the rounding of a much larger matrix.
-    shared = jnp.maximum(own.mean(axis=-2), noise.mean(axis=-2) / 2)[..., None, :]
-    amounts = RIDGE * epsilon(matrices) * need * jnp.maximum(positive_scales(shared), noise / 4)
-    matrices += jnp.where(identity, amounts.T[None], 0)
-    return matrices, lax.cond(need.any(), lambda: _factors(matrices), lambda: factors)
+    need = xp.clip(2 - 2 * least / (_SAFE_PIVOT_EPSILONS * epsilon(matrices)), 0, 1)
+
+    def with_ridge() -> tuple[Array, Array]:
+        # All get the same, unless it would be lost in the rounding of a much larger matrix.
+        shared = xp.maximum(own.mean(axis=1, keepdims=True), scales.mean(axis=1, keepdims=True) / 2)
+        sizes = xp.maximum(positive_scales(shared), scales / 4)
+        amounts = RIDGE_EPSILONS * epsilon(matrices) * need * sizes
+        ridged = matrices + xp.where(identity, amounts[None], 0)
+        return ridged, _factors(ridged)
+
+    return cond(need.any(), with_ridge, lambda: (matrices, factors))
 
 
-def positive_scales(scale: Array) -> Array:
-    """Gives a constant column, which has no scale of its own, the largest one."""
-    largest = scale.max(axis=-1, keepdims=True)
-    return jnp.where(scale == 0, jnp.where(largest == 0, 1, largest), scale)
+def positive_scales(scales: Array) -> Array:
+    """Gives a constant column, which has no scale of its own, the largest of (d, ...) scales."""
+    largest = scales.max(axis=0, keepdims=True)
+    return xp.where(scales == 0, xp.where(largest == 0, 1, largest), scales)
 
 
 def _factors(matrices: Array) -> Array:
-    return _eliminate(lax.stop_gradient(matrices))
+    return _eliminate(stop_gradient(matrices))
 
 
 def _eliminate(augmented: Array) -> Array:
@@ -90,32 +111,36 @@ def _eliminate(augmented: Array) -> Array:
 
     Any axes after the first two are a batch.
     """
+    if on_numpy():
+        return _eliminate_by_products(augmented)
     if len(augmented) <= _LARGEST_UPDATED:
         return _eliminate_by_updates(augmented)
+    # XLA multiplies fastest with the batch first.
     by_products = jnp.vectorize(_eliminate_by_products, signature="(i,j)->(i,j)")
     return by_products(augmented.T.mT).mT.T
 
 
 def _eliminate_by_products(augmented: Array) -> Array:
-    columns = jnp.arange(augmented.shape[1])
+    def add_row(k: Index, rows: Array) -> Array:
+        above = trimmed(rows, k)
+        rest = augmented[k] - einsum("i...,ij...->j...", above[:, k], above)
+        return updated(rows, k, _scaled_by_pivot(rest, k))
 
-    def add_row(k: Array, done: Array) -> Array:
-        row = augmented[k] - einsum("i,ij->j", done[:, k], done)
-        return done.at[k].set(jnp.where(columns >= k, row / jnp.sqrt(row[k]), 0))
-
-    return lax.fori_loop(0, len(augmented), add_row, jnp.zeros_like(augmented))
+    return fori_loop(len(augmented), add_row, xp.zeros(augmented.shape, augmented.dtype))
 
 
 def _eliminate_by_updates(augmented: Array) -> Array:
-    columns = jnp.expand_dims(jnp.arange(augmented.shape[1]), range(1, augmented.ndim - 1))
-
     # Each row is removed in the step after the one that finds it. In the same step, XLA would
     # compute it again for every entry that it updates.
-    def take_row(carry: tuple[Array, Array], k: Array) -> tuple[tuple[Array, Array], Array]:
-        rest, row = carry
-        rest -= row[: len(rest), None] * row[None]
-        row = jnp.where(columns >= k, rest[k] / jnp.sqrt(rest[k, k])[None], 0)
+    def take_row(state: tuple[Array, Array], k: Array) -> tuple[tuple[Array, Array], Array]:
+        rest, row = state
+        rest = rest - row[: len(rest), None] * row[None]
+        row = _scaled_by_pivot(rest[k], k)
         return (rest, row), row
 
-    start = augmented, jnp.zeros_like(augmented[0])
-    return lax.scan(take_row, start, jnp.arange(len(augmented)))[1]
+    return scan(take_row, (augmented, xp.zeros_like(augmented[0])), xp.arange(len(augmented)))[1]
+
+
+def _scaled_by_pivot(row: Array, k: Index) -> Array:
+    columns = xp.arange(len(row)).reshape(-1, *[1] * (row.ndim - 1))
+    return xp.where(columns >= k, row / xp.sqrt(row[k])[None], 0)

@@ -9,7 +9,8 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.sharding import AxisType, Mesh, PartitionSpec
 
-from cdd_jax._arrays.numerics import map_batches
+from cdd_jax._arrays.batches import map_batches
+from cdd_jax._arrays.running import is_traced
 
 _AXIS = "permutations"
 
@@ -21,23 +22,21 @@ def local_mesh(arguments: Any) -> Mesh | None:
         return None
     if not jax.sharding.get_abstract_mesh().empty:
         return None
-    # Inside a caller's `jit` the probe is traced, even where every argument is a constant.
-    probe = jax.device_put(0)
-    arrays = [leaf for leaf in jax.tree.leaves((probe, arguments)) if isinstance(leaf, Array)]
-    if any(isinstance(array, jax.core.Tracer) or array.committed for array in arrays):
+    arrays = [leaf for leaf in jax.tree.leaves(arguments) if isinstance(leaf, Array)]
+    if is_traced(arrays) or any(array.committed for array in arrays):
         return None
     return Mesh(devices, (_AXIS,), axis_types=(AxisType.Auto,))
 
 
 def map_over_devices(
-    function: Callable[[Array], Array], count: int, limit: int, mesh: Mesh | None
-) -> Array:
+    function: Callable[[Array], Any], count: int, limit: int, mesh: Mesh | None
+) -> Any:
     """Returns `map_batches(function, count, limit)`, with an equal share on each device."""
     if mesh is None:
         return map_batches(function, count, limit)
     share = math.ceil(count / mesh.size)
 
-    def own_share(indices: Array) -> Array:
+    def own_share(indices: Array) -> Any:
         values = map_batches(lambda batch: function(indices[batch]), share, limit)
         return lax.all_gather(values, _AXIS, tiled=True)
 
@@ -48,4 +47,5 @@ def map_over_devices(
         out_specs=PartitionSpec(),
         check_vma=False,
     )
-    return everywhere(jnp.minimum(jnp.arange(share * mesh.size), count - 1))[:count]
+    indices = jnp.minimum(jnp.arange(share * mesh.size, dtype=jnp.int32), count - 1)
+    return jax.tree.map(lambda values: values[:count], everywhere(indices))

@@ -1,9 +1,11 @@
-"""The centre and the spread of each column of a table."""
+"""The centre and the spread of each column of an (n, d) table, whose rows may have weights."""
 
 import math
 
-import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
+
+from cdd_jax._arrays.control import stop_gradient
+from cdd_jax._arrays.namespace import xp
 
 _ANCHOR_ROWS = 15
 
@@ -15,21 +17,25 @@ def central_rows(rows: int) -> slice:
 
 def anchors(z: Array) -> Array:
     """Returns a value from the bulk of each column; subtracting it zeroes a constant column."""
-    sample = jnp.sort(lax.stop_gradient(z[central_rows(len(z))]), axis=0)
+    sample = xp.sort(stop_gradient(z[central_rows(len(z))]), axis=0)
     return sample[len(sample) // 2]
 
 
-def spreads(z: Array) -> Array:
-    """Returns each column's s.d., exactly zero for a constant and with a finite gradient there."""
+def standardized(z: Array, weights: Array | None = None) -> tuple[Array, Array]:
+    """Returns the columns at mean 0 and s.d. 1, and the (d,) s.d. that each had.
+
+    A constant column becomes zeros. Its s.d. is exactly zero, and has a finite gradient.
+    """
+
+    def mean(values: Array) -> Array:
+        if weights is None:
+            return values.mean(axis=0, keepdims=True)
+        return xp.sum(values * (weights / weights.sum())[:, None], axis=0, keepdims=True)
+
     offsets = z - anchors(z)[None]
     # Dividing by the largest value first keeps the squares from overflowing or vanishing.
-    largest = lax.stop_gradient(jnp.max(jnp.abs(offsets), axis=0))
-    variances = jnp.var(offsets / jnp.where(largest == 0, 1, largest)[None], axis=0)
-    return largest * jnp.sqrt(jnp.where(largest == 0, 1, variances))
-
-
-def standardized(z: Array) -> Array:
-    """Returns the columns at mean 0 and s.d. 1; a constant column becomes zeros."""
-    offsets = z - anchors(z)[None]
-    scales = spreads(z)
-    return (offsets - offsets.mean(axis=0, keepdims=True)) / jnp.where(scales == 0, 1, scales)[None]
+    largest = stop_gradient(xp.abs(offsets).max(axis=0, keepdims=True))
+    scaled = offsets / xp.where(largest == 0, 1, largest)
+    centred = scaled - mean(scaled)
+    deviations = xp.sqrt(xp.where(largest == 0, 1, mean(centred**2)))
+    return centred / deviations, (largest * deviations)[0]

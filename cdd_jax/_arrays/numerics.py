@@ -1,96 +1,79 @@
-"""Small numerical tools that the kernels share."""
+"""Elementary functions and diagonals."""
 
-import functools
 import math
-from collections.abc import Callable
-from typing import TypeVar
+import statistics
+from typing import Any, TypeVar
 
-import jax.numpy as jnp
+import jax
+import numpy as np
 from jax import Array, lax
 
-Carry = TypeVar("Carry")
+from cdd_jax._arrays.namespace import on_numpy, xp
 
-# GPUs and TPUs round the inputs of a matrix product unless asked not to.
-einsum = functools.partial(jnp.einsum, precision=lax.Precision.HIGHEST)
-_TERMS_PER_PASS = 32
+Tree = TypeVar("Tree")
 
 
 def epsilon(array: Array) -> float:
     """Returns the machine epsilon of an array's dtype."""
-    return float(jnp.finfo(array.dtype).eps)
+    return float(np.finfo(array.dtype).eps)
+
+
+def nan_unless(valid: Any, results: Tree) -> Tree:
+    """Returns the results, or NaN in their place and in their gradients.
+
+    A NaN in the input cannot be trusted to reach the output: on a CPU, XLA's `max` drops it from
+    4,096 values up. So each kernel checks its input, and ends with this.
+    """
+    factor = xp.where(valid, 1, xp.nan)
+    return jax.tree.map(lambda values: values * factor.astype(values.dtype), results)
 
 
 def diagonal(matrices: Array) -> Array:
-    """Returns the diagonals of a stack of matrices."""
-    return jnp.diagonal(matrices, axis1=-2, axis2=-1)
+    """Returns the (..., d) diagonals of (..., d, d) matrices."""
+    return xp.diagonal(matrices, axis1=-2, axis2=-1)
 
 
 def leading_diagonal(matrices: Array) -> Array:
     """Returns the (d, ...) diagonals of (d, d, ...) matrices."""
-    return lax.collapse(matrices, 0, 2)[:: len(matrices) + 1]
-
-
-def sum_products(left: Array, right: Array, axis: int = 0) -> Array:
-    """Returns `(left * right).sum(axis)`, for operands with a batch on their last axis.
-
-    Written out, the terms fuse into one loop that is vectorised over the batch. On a CPU that is
-    several times faster than a batch of small matrix products, or than a reduction.
-    """
-
-    def add_term(index: Array, total: Array) -> Array:
-        a, b = (lax.dynamic_index_in_dim(x, index, axis, keepdims=False) for x in (left, right))
-        return total + a * b
-
-    shape = list(jnp.broadcast_shapes(left.shape, right.shape))
-    terms = shape.pop(axis)
-    zeros = jnp.zeros(shape, left.dtype)
-    return lax.fori_loop(0, terms, add_term, zeros, unroll=min(terms, _TERMS_PER_PASS))
-
-
-def even_size(total: int, limit: int) -> int:
-    """Returns the size of the fewest equal parts, none above `limit`, that cover `total`."""
-    return math.ceil(total / math.ceil(total / limit))
+    return matrices.reshape(-1, *matrices.shape[2:])[:: len(matrices) + 1]
 
 
 def sin_pi(turns: Array) -> Array:
-    """Returns sin(pi t) by a polynomial, which XLA vectorises on a CPU; `jnp.sin` may not be."""
-    nearest = jnp.round(turns)
-    angle = jnp.pi * (turns - nearest)
-    series = jnp.zeros_like(angle)
-    for term in reversed(range(7 if turns.dtype == jnp.float32 else 11)):
-        series = series * angle**2 + (-1) ** term / math.factorial(2 * term + 1)
-    return jnp.where(2 * jnp.round(nearest / 2) == nearest, angle, -angle) * series
+    """Returns sin(pi t). XLA vectorises the Taylor series on a CPU, and may not its own sine."""
+    if on_numpy():
+        # Whole periods are removed first, which is exact, so that large arguments lose nothing.
+        return xp.sin(xp.pi * (turns - 2 * xp.rint(turns / 2)))
+    nearest = xp.round(turns)
+    angle = xp.pi * (turns - nearest)
+    orders = range(7 if turns.dtype == xp.float32 else 11)
+    series = _polynomial([(-1) ** k / math.factorial(2 * k + 1) for k in orders], angle**2)
+    return xp.where(2 * xp.round(nearest / 2) == nearest, angle, -angle) * series
 
 
-def map_batches(function: Callable[[Array], Array], count: int, limit: int) -> Array:
-    """Returns `function(arange(count))`, evaluated on at most `limit` indices at once.
+def exp_remainder(x: Array) -> Array:
+    """Returns exp(x) - 1 - x.
 
-    The last batch repeats an index where `lax.map` would compile the function a second time.
+    Near zero the subtraction would magnify any error in `expm1`, which on a TPU can be thousands
+    of units in the last place. The Taylor series is used there.
     """
-    size = even_size(count, limit)
-    indices = jnp.minimum(jnp.arange(math.ceil(count / size) * size), count - 1)
-    return lax.collapse(lax.map(function, indices.reshape(-1, size)), 0, 2)[:count]
+    small = xp.abs(x) < 1
+    near = xp.where(small, x, 0)
+    orders = range(2, 12 if x.dtype == xp.float32 else 20)
+    series = near**2 * _polynomial([1 / math.factorial(k) for k in orders], near)
+    return xp.where(small, series, xp.expm1(x) - x)
 
 
-def fold_rows(
-    step: Callable[[Carry, tuple[Array, ...], Array], Carry],
-    start: Carry,
-    arrays: tuple[Array, ...],
-    limit: int,
-) -> Carry:
-    """Folds `step(carry, chunks, fresh)` over chunks of at most `limit` rows of some arrays.
+def central_normal_quantile(positions: Array) -> Array:
+    """Returns the standard normal quantiles at probabilities (1 + positions) / 2."""
+    if not on_numpy():
+        return math.sqrt(2) * lax.erf_inv(positions)
+    # Importing SciPy for this would take longer than a whole test does.
+    quantiles: Any = np.frompyfunc(statistics.NormalDist().inv_cdf, 1, 1)
+    return quantiles((1 + positions.astype(float)) / 2).astype(positions.dtype)
 
-    The last chunk overlaps the one before, so that nothing is padded or copied. `fresh` is true
-    for the rows that no earlier chunk held.
-    """
-    rows = len(arrays[0])
-    size = even_size(rows, limit)
-    if size == rows:
-        return step(start, arrays, jnp.ones(rows, bool))
 
-    def visit(index: Array, carry: Carry) -> Carry:
-        first = jnp.minimum(index * size, rows - size)
-        chunks = tuple(lax.dynamic_slice_in_dim(array, first, size) for array in arrays)
-        return step(carry, chunks, jnp.arange(size) >= index * size - first)
-
-    return lax.fori_loop(0, math.ceil(rows / size), visit, start)
+def _polynomial(coefficients: list[float], x: Array) -> Array:
+    total = xp.zeros_like(x)
+    for coefficient in reversed(coefficients):
+        total = total * x + coefficient
+    return total

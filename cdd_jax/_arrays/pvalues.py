@@ -1,24 +1,32 @@
-"""P-values from the values of a statistic on random splits."""
+"""P-values from the values that a statistic takes on random splits."""
 
-import jax
-import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
-from cdd_jax._arrays.numerics import epsilon
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import epsilon, nan_unless
+from cdd_jax._arrays.sorting import rank_bounds, sort
 
-# Values this many machine epsilons apart, relative, count as equal.
-TIE = 1000
-
-
-def pvalue(statistic: Array, null: Array) -> Array:
-    """Returns line 6 of Algorithm 1, counting values within rounding error as ties."""
-    count = jnp.sum(null >= _lowest_tie(statistic, null)).astype(null.dtype)
-    valid = jnp.isfinite(statistic) & jnp.isfinite(null).all()
-    return jnp.where(valid, (1 + count) / (1 + len(null)), jnp.nan)
+# Two statistics tie if they are this many machine epsilons apart, relative to their size. In
+# float32 that is 1e-4, well above the error that the benchmark measures.
+TIE_EPSILONS = 1000
 
 
-def combined_pvalue(values: Array) -> tuple[Array, Array]:
-    """Combines h statistics by their least p-value, which needs no common scale (min-p).
+def pvalues(statistics: Array, null: Array) -> Array:
+    """Returns (1 + #{null >= statistic}) / (1 + P), which is line 6 of Algorithm 1.
+
+    Args:
+        statistics: (..., k) observed values.
+        null: (..., P) the values on random splits. Those within rounding error count as ties.
+    """
+    lowest = _lowest_ties(statistics, sort(null))
+    counts = xp.sum(null[..., None, :] >= lowest[..., None], axis=-1)
+    valid = xp.isfinite(statistics) & xp.isfinite(null).all(axis=-1, keepdims=True)
+    return nan_unless(valid, _shares(1 + counts, 1 + null.shape[-1], null.dtype))
+
+
+def min_p(values: Array) -> tuple[Array, Array]:
+    """Combines h statistics by their least p-value, which needs no common scale.
 
     Every split is ranked among all of them as the given one is, so the level stays exact.
 
@@ -28,17 +36,27 @@ def combined_pvalue(values: Array) -> tuple[Array, Array]:
     Returns:
         The combined p-value, NaN if any value is not finite, and the (h,) separate ones.
     """
-
-    def splits_below(row: Array) -> Array:
-        return jnp.searchsorted(jnp.sort(row), _lowest_tie(row, row))
-
-    best = jax.vmap(splits_below)(values).max(axis=0)
-    combined = jnp.sum(best >= best[0]).astype(values.dtype) / len(best)
-    separate = jax.vmap(pvalue)(values[:, 0], values[:, 1:])
+    ordered, splits = sort(values), values.shape[1]
+    at_least = splits - rank_bounds(ordered, _lowest_ties(values, ordered))[0]
+    least = at_least.min(axis=0)
     # Ties do not chain, so without the maximum a near tie could count alone but not here.
-    return jnp.maximum(combined, separate.min()), separate
+    count = xp.maximum(xp.sum(least <= least[0]), least[0])
+    finite = xp.isfinite(values).all(axis=1)
+    return (
+        nan_unless(finite.all(), _shares(count, splits, values.dtype)),
+        nan_unless(finite, _shares(at_least[:, 0], splits, values.dtype)),
+    )
 
 
-def _lowest_tie(statistic: Array, null: Array) -> Array:
-    scale = jnp.maximum(jnp.abs(statistic), jnp.abs(jnp.median(null)))
-    return statistic - TIE * epsilon(null) * scale
+def _lowest_ties(statistics: Array, ordered: Array) -> Array:
+    """The null's median sets the scale of rounding errors where a statistic is nearly zero."""
+    median = ordered[..., ordered.shape[-1] // 2, None]
+    scale = xp.maximum(xp.abs(statistics), xp.abs(median))
+    return statistics - TIE_EPSILONS * epsilon(ordered) * scale
+
+
+def _shares(counts: Array, total: int, dtype: np.dtype) -> Array:
+    """Returns counts / total, rounded down, so that 50 in 1,000 is at most 0.05 in any dtype."""
+    exact = np.arange(total + 1) / total
+    nearest = exact.astype(dtype)
+    return xp.asarray(np.where(nearest > exact, np.nextafter(nearest, 0), nearest))[counts]

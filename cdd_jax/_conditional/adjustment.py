@@ -1,120 +1,174 @@
 """What x explains about y, and about which sample a row is from.
 
 One basis serves both models. A function of x biases the test only if it matters to both and neither
-found it, and then by the product of two small errors.
+found it, and then by the product of two small errors. Unless a comment derives it, each constant
+here was chosen on the generators of the calibration study.
+
+Subscripts: k and l functions of the basis, b a set of labels, n a row.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
-from jax import Array, lax
-from jax.scipy.special import logit, ndtri
+import numpy as np
+from jax import Array
 
 from cdd_jax._arrays.cholesky import whitener
-from cdd_jax._arrays.numerics import einsum
-from cdd_jax._conditional.basis import THRESHOLD, Basis, extended
+from cdd_jax._arrays.control import Index, cond, fori_loop, padded, while_loop
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.products import einsum
+from cdd_jax._conditional.basis import ENTRY_THRESHOLD, Basis, Candidates, extended
 from cdd_jax._conditional.dictionary import (
     LINEAR,
     SQUARE,
     Dictionary,
-    centred_ranks,
-    index_functions,
-    refinements,
-    unit,
+    adapted_count,
+    adapted_functions,
 )
+from cdd_jax._conditional.rows import Rows
 
 _MAX_FUNCTIONS = 640
-_INDEXED_RESPONSES = 12
-# On the log-odds per s.d. of each function.
+_ROUNDS = 2
+# Only the first few responses suggest functions of their own, which bounds the cost of a wide y.
+_ADAPTED_RESPONSES = 12
+
+# On the log-odds for one s.d. of each function: a normal prior with s.d. 1/2.
 _PRIOR_PRECISION = 4.0
 _MOMENTUM = 0.8
 _MAX_STEPS = 300
+# The gradient is in units in which a coefficient's standard error is at least 2.
+_GRADIENT_TOLERANCE = 0.01
+# A squared t statistic averages 1 by chance, and about this once the basis was chosen to raise it.
+_CHANCE_T_SQUARED = 1.4
+# One coefficient escapes the common shrinkage only when it is well past the entry threshold.
+_CLEAR_T_SQUARED = 1.5 * ENTRY_THRESHOLD
+# Overstating the signal errs towards the unshrunk fit wherever there is a real shift.
+_SIGNAL_INFLATION = 3.0
+_LEAST_SIGNAL_TO_NOISE = 0.05
+# As a share of the labels' variance.
+_LEAST_LABEL_VARIANCE = 1e-3
 
 
-def normal_scores(residuals: Array) -> Array:
-    """Maps each of (q, n) residuals by rank onto a standard normal."""
-    return ndtri((1 + jax.vmap(centred_ranks)(residuals)) / 2)
+def fit_basis(fixed: Dictionary, label: Array, y: Array, rows: Rows, *, spread: bool) -> Basis:
+    """Returns functions of x that explain the (n,) label, and the mean and spread of (q, n) y.
 
-
-def fit_basis(candidates: Dictionary, group: Array, y: Array, *, spread: bool) -> Basis:
-    """Returns functions of x that explain the group, the mean of (q, n) y and maybe its spread."""
-    functions, _, families = candidates
-    z = functions[: sum(families == LINEAR)]
-    rows = len(group)
-    capacity = min(rows // 3, 80 + 5 * len(z) + rows // 100, _MAX_FUNCTIONS)
+    Each round selects first from the fixed dictionary, and then from functions adapted to the fit.
+    """
+    inputs = fixed.parents.shape[1]
+    capacity = _capacity(rows.count, inputs)
+    members = fixed.families[:, None] == np.arange(fixed.families.max() + 1)[None]
     # Changes of location and scale are common, and often too small to see in any one column.
-    required = ((families == LINEAR) | (families == SQUARE)) & (3 * len(z) <= capacity)
+    required = xp.asarray(np.isin(fixed.families, [LINEAR, SQUARE])) & (3 * inputs <= capacity)
+    first = xp.vstack([label, y, *[xp.zeros_like(y)] * spread])
+    leading = min(len(first), _ADAPTED_RESPONSES)
+    length = max(len(members), adapted_count(inputs, leading))
 
-    def refine(index: Array, basis: Basis) -> Basis:
-        responses = jnp.vstack([group, y])
-        if spread:
+    # Both kinds of stage share one loop, so that forward selection is compiled once.
+    def select(stage: Index, state: tuple[Basis, Array]) -> tuple[Basis, Array]:
+        basis, responses = state
+        residuals = basis.residuals(responses)
+
+        def fixed_stage() -> tuple[Candidates, Array]:
+            parts = fixed.functions, xp.asarray(members), required
+            candidates = Candidates(*(padded(part, length) for part in parts))
+            if not spread:
+                return candidates, responses
+            sizes = rows.standardized(xp.abs(rows.normal_scores(residuals[1 : 1 + len(y)])))
             # Residuals mean nothing until a first round has fitted the mean.
-            sizes = unit(jnp.abs(normal_scores(basis.residuals(y))))
-            responses = jnp.vstack([responses, jnp.where(index > 0, sizes, 0)])
-        basis = extended(basis, functions, responses, families, required)
-        leading = responses[:_INDEXED_RESPONSES]
-        residuals = basis.residuals(leading)
-        adapted = [index_functions(z, leading - residuals, residuals)]
-        adapted += [refinements(candidates, jnp.vstack([leading, unit(jnp.abs(residuals[1:]))]))]
-        return extended(basis, jnp.vstack(adapted), responses)
+            return candidates, xp.vstack([label, y, xp.where(stage > 0, sizes, 0)])
 
-    return lax.fori_loop(0, 2, refine, Basis.constant(capacity, group))
+        def adapted_stage() -> tuple[Candidates, Array]:
+            adapted = adapted_functions(fixed, responses[:leading], residuals[:leading], rows)
+            functions = padded(adapted, length)
+            nothing = xp.zeros((len(functions), members.shape[1]), bool)
+            return Candidates(functions, nothing, nothing[:, 0]), responses
+
+        candidates, responses = cond(stage % 2 == 0, fixed_stage, adapted_stage)
+        return extended(basis, candidates, responses, rows, capacity), responses
+
+    room = max(_capacity(rows.length, inputs), 1)
+    start = Basis.constant(room, xp.ones_like(label), rows)  # type: ignore[arg-type]
+    return fori_loop(2 * _ROUNDS, select, (start, first))[0]
 
 
-def fit_propensities(basis: Basis, second: Array) -> Array:
+def _capacity(rows: Index, inputs: int) -> Index:
+    """The basis may use a third of the rows, and grows slowly with the rows and columns."""
+    limits = rows // 3, 80 + 5 * inputs + rows // 100, _MAX_FUNCTIONS
+    return min(limits) if isinstance(rows, int) else xp.asarray(limits).min()
+
+
+class _Descent(NamedTuple):
+    steps: Index
+    coefficients: Array
+    velocity: Array
+    converged: Array
+
+
+def fit_propensities(basis: Basis, second: Array, share: Array, rows: Rows) -> Array:
     """Returns each row's chance of being in the second sample, by ridge logistic regression.
 
-    The basis is orthonormal, so the curvature is at most 1/4 and a fixed step is safe.
+    The fit is Nesterov's accelerated gradient descent. The basis is orthonormal, so the curvature
+    is at most 1/4 and a fixed step is safe.
+
+    Args:
+        second: (n,) 1 for the rows of the second sample, and otherwise 0.
+        share: the share of the rows that are in it.
     """
-    ridge = _PRIOR_PRECISION / len(second) + second.var() / _signal_to_noise(basis, second)
+    vectors = basis.used
+    prior_variances = _signal_to_noise(basis, rows.masked(second - share), rows)
+    ridge = _PRIOR_PRECISION / rows.count + share * (1 - share) / prior_variances
 
     def chances(coefficients: Array) -> Array:
-        return jax.nn.sigmoid(logit(second.mean()) + einsum("k,kn->n", coefficients, basis.vectors))
+        return 1 / (1 + (1 - share) / share * xp.exp(-einsum("k,kn->n", coefficients, vectors)))
 
-    def descend(state: tuple[Array, ...]) -> tuple[Array, ...]:
-        step, coefficients, velocity, _ = state
-        ahead = coefficients + _MOMENTUM * velocity
-        gradient = einsum("kn,n->k", basis.vectors, chances(ahead) - second) + ridge * ahead
-        updated = ahead - gradient / (0.25 + ridge)
-        return step + 1, updated, updated - coefficients, jnp.linalg.norm(gradient) > 0.01
+    def descend(state: _Descent) -> _Descent:
+        ahead = state.coefficients + _MOMENTUM * state.velocity
+        gradient = einsum("kn,n->k", vectors, chances(ahead) - second) + ridge * ahead
+        reached = ahead - gradient / (0.25 + ridge)
+        converged = ~(xp.sum(gradient**2) > _GRADIENT_TOLERANCE**2)
+        return _Descent(state.steps + 1, reached, reached - state.coefficients, converged)
 
-    zeros = jnp.zeros_like(basis.vectors[:, 0])
-    start: tuple[Array, ...] = jnp.array(0), zeros, zeros, jnp.array(True)
-    end = lax.while_loop(lambda state: (state[0] < _MAX_STEPS) & state[3], descend, start)
-    return chances(end[1])
+    def unfinished(state: _Descent) -> Array:
+        return (state.steps < _MAX_STEPS) & ~state.converged
 
-
-def _signal_to_noise(basis: Basis, second: Array) -> Array:
-    """Guesses it for each coefficient, so that a fit to noise alone comes out nearly constant."""
-    free_rows = (len(second) - basis.size).astype(second.dtype)
-    noise = jnp.sum(basis.residuals(second[None]) ** 2) / free_rows + 1e-6
-    squares = (einsum("kn,n->k", basis.vectors, second - second.mean()) ** 2) / noise
-    # A squared t statistic averages 1 by chance; more once the basis was chosen to make it large.
-    # Tripling what is left errs towards the unshrunk fit wherever there is a real shift.
-    typical = jnp.minimum(squares, THRESHOLD).sum() / basis.size.astype(second.dtype) - 1.4
-    return jnp.maximum(3 * jnp.maximum(typical, squares - 1.5 * THRESHOLD), 0.05)
+    zeros = xp.zeros(len(vectors), vectors.dtype)
+    end = while_loop(unfinished, descend, _Descent(0, zeros, zeros, xp.asarray(False)))
+    return chances(end.coefficients)
 
 
-def label_variances(propensities: Array) -> Array:
-    """Returns the variance of each row's label, kept from zero so that it can weight a fit."""
-    share = propensities.mean()
-    return propensities * (1 - propensities) + 1e-3 * share * (1 - share)
+def _signal_to_noise(basis: Basis, centred: Array, rows: Rows) -> Array:
+    """Estimates each coefficient's true square over its sampling variance (empirical Bayes).
 
-
-def balancer(basis: Basis, propensities: Array) -> Callable[[Array], Array]:
-    """Returns the map from (b, n) labels to contrasts, over which every basis function sums to 0.
-
-    It is one more Newton step of the logistic fit, with no ridge.
+    A fit to noise alone is then shrunk to nearly a constant.
     """
-    variances = label_variances(propensities)[None]
-    gram = einsum("kn,ln->kl", basis.vectors * variances, basis.vectors)
-    unused = (jnp.arange(len(gram)) >= basis.size).astype(gram.dtype)
-    vectors = einsum("kl,ln->kn", whitener(gram + jnp.diag(unused)), basis.vectors)
+    squares = einsum("kn,n->k", basis.used, centred) ** 2
+    unexplained = xp.maximum(xp.sum(centred**2) - squares.sum(), 0)
+    t_squared = squares / (unexplained / (rows.count - basis.size) + 1e-6)
+    common = xp.minimum(t_squared, ENTRY_THRESHOLD).sum() / basis.size - _CHANCE_T_SQUARED
+    signals = xp.maximum(common, t_squared - _CLEAR_T_SQUARED)
+    return xp.maximum(_SIGNAL_INFLATION * signals, _LEAST_SIGNAL_TO_NOISE)
 
-    def contrasts(labels: Array) -> Array:
-        surprises = labels.astype(vectors.dtype) - propensities[None]
+
+def label_variances(propensities: Array, rows: Rows) -> Array:
+    """Returns the variance of each row's label, kept from zero so that it can weight a fit."""
+    share = rows.masked(propensities).sum() / rows.count
+    floor = _LEAST_LABEL_VARIANCE * share * (1 - share)
+    return rows.masked(propensities * (1 - propensities) + floor)
+
+
+def balancer(basis: Basis, variances: Array) -> Callable[[Array], Array]:
+    """Returns the map from (b, n) labels less propensities to contrasts.
+
+    Every function of the basis sums to zero over a contrast. With B the basis and V the labels'
+    variances, the map is u - V B'(B V B')^-1 B u: one more Newton step of the logistic fit.
+    """
+    gram = einsum("kn,ln->kl", basis.used * variances[None], basis.used)
+    unused = (xp.arange(len(gram)) >= basis.size).astype(gram.dtype)
+    identity = xp.eye(len(gram), dtype=gram.dtype)
+    vectors = einsum("kl,ln->kn", whitener(gram + unused[None] * identity), basis.used)
+
+    def contrasts(surprises: Array) -> Array:
         imbalance = einsum("bn,kn->bk", surprises, vectors)
-        return surprises - variances * einsum("bk,kn->bn", imbalance, vectors)
+        return surprises - variances[None] * einsum("bk,kn->bn", imbalance, vectors)
 
     return contrasts

@@ -1,123 +1,154 @@
-"""An orthonormal set of functions of x, grown greedily to fit several responses at once."""
+"""An orthonormal set of functions of x, grown by forward selection to fit several responses.
+
+Subscripts: k a function of the basis, m a candidate, f a family, t a response, n a row.
+"""
 
 from typing import NamedTuple, Self
 
-import jax.numpy as jnp
-import numpy as np
-from jax import Array, lax
+from jax import Array
 
-from cdd_jax._arrays.numerics import einsum
+from cdd_jax._arrays.control import Index, as_index, fori_loop, trimmed, updated, while_loop, window
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.products import einsum
+from cdd_jax._conditional.rows import Rows
 
-# A squared t statistic. It is low, since a needless function costs one row's worth of power and
-# a missing one can cost the level.
-THRESHOLD = 9.0
+# The squared t statistic at which a candidate enters. It is low, since a needless function costs
+# one row's worth of power and a missing one can cost the level.
+ENTRY_THRESHOLD = 9.0
+# The z score of a family's summed squared t statistics at which all of it enters.
 _FAMILY_THRESHOLD = 3.0
-_NEW_SHARE = 1e-4
-_EXHAUSTED = 1e-9
+# Shares of a standardised function's sum of squares. A candidate with less left is already in the
+# span of the basis, and a response with less left is fitted to rounding error.
+_LEAST_NEW_SHARE = 1e-4
+_LEAST_RESIDUAL_SHARE = 1e-9
 _VALUES_IN_CACHE = 2**21
-_BLOCK = 8
+_VECTORS_PER_BLOCK = 8
 
 
 class Basis(NamedTuple):
-    """The first `size` rows of `vectors` are orthonormal, and the others are zero."""
+    """The first `size` of the (k, n) `vectors` are orthonormal, and the others are zero."""
 
     vectors: Array
-    size: Array
+    size: Index
 
     @classmethod
-    def constant(cls, capacity: int, like: Array) -> Self:
-        vectors = jnp.zeros((capacity, len(like)), like.dtype).at[0].set(len(like) ** -0.5)
-        return cls(vectors, jnp.array(1))
+    def constant(cls, capacity: int, ones: Array, rows: Rows) -> Self:
+        vectors = xp.zeros((capacity, rows.length), ones.dtype)
+        return cls(updated(vectors, 0, rows.masked(ones) * rows.count**-0.5), 1)
+
+    @property
+    def used(self) -> Array:
+        return trimmed(self.vectors, self.size)
 
     def residuals(self, responses: Array) -> Array:
         """Returns what is left of (t, n) responses after least squares."""
-        if self.vectors.size <= _VALUES_IN_CACHE:
-            return _projected_out(responses, self.vectors)
+        if self.used.size <= _VALUES_IN_CACHE:
+            return _projected_out(responses, self.used)
 
         # A large basis is mostly unused rows, and reading them would take most of the time.
-        def remove_block(index: Array, rest: Array) -> Array:
-            block = lax.dynamic_slice_in_dim(self.vectors, index * _BLOCK, _BLOCK)
+        def remove_block(index: Index, rest: Array) -> Array:
+            block = window(self.vectors, index * _VECTORS_PER_BLOCK, _VECTORS_PER_BLOCK)
             return _projected_out(rest, block)
 
-        return lax.fori_loop(0, (self.size + _BLOCK - 1) // _BLOCK, remove_block, responses)
+        return fori_loop(-(-self.size // _VECTORS_PER_BLOCK), remove_block, responses)
 
 
 def _projected_out(responses: Array, vectors: Array) -> Array:
     return responses - einsum("tk,kn->tn", einsum("tn,kn->tk", responses, vectors), vectors)
 
 
+class Candidates(NamedTuple):
+    """What may enter a basis.
+
+    Attributes:
+        functions: (m, n) standardised functions.
+        members: (m, f) the family of each, if any. A family whose members are each too weak to
+            enter, and together are not, enters whole.
+        required: (m,) which enter whatever they explain.
+    """
+
+    functions: Array
+    members: Array
+    required: Array
+
+
 class _Search(NamedTuple):
+    """Forward selection, part of the way through.
+
+    Attributes:
+        residuals: (t, n) what the basis leaves of the responses.
+        products: (t, m) their inner products with the candidates.
+        lengths: (m,) the sum of squares that the basis leaves of each candidate.
+        required: (m,) the candidates that must enter, by themselves or with their family.
+        growing: whether the last step added a function.
+    """
+
     basis: Basis
     residuals: Array
     products: Array
     lengths: Array
     required: Array
-    choice: Array
+    growing: Array
 
 
 def extended(
-    basis: Basis,
-    candidates: Array,
-    responses: Array,
-    families: np.ndarray | None = None,
-    required: np.ndarray | None = None,
+    basis: Basis, candidates: Candidates, responses: Array, rows: Rows, capacity: Index
 ) -> Basis:
-    """Adds candidates for as long as one clearly improves the fit to any response.
+    """Adds candidates for as long as one clearly improves the fit to any of (t, n) responses."""
+    functions = candidates.functions
 
-    Args:
-        basis: the functions so far.
-        candidates: (m, n) standardised functions.
-        responses: (t, n) standardised responses.
-        families: (m,) a number for each candidate, or -1. A family whose members are each too weak
-            to be chosen, and together are not, is added whole.
-        required: (m,) which candidates to add whatever they explain.
-    """
-    count, rows = candidates.shape
-    families = np.full(count, -1) if families is None else families
-    members = jnp.asarray(np.equal.outer(np.arange(max(families.max(), 0) + 1), families))
+    def unfinished(search: _Search) -> Array:
+        return search.growing & (search.basis.size < capacity)
 
-    def choose(state: _Search) -> _Search:
-        new = state.lengths > _NEW_SHARE * rows
-        noise = jnp.sum(state.residuals**2, axis=1, keepdims=True)
-        noise = jnp.where(noise > _EXHAUSTED * rows, noise, jnp.inf)
-        noise /= (rows - state.basis.size).astype(noise.dtype)
-        gains = jnp.where(new[None], state.products**2 / (state.lengths[None] * noise), 0)
-        best = gains.max(axis=0)
-        wanted = new & (state.required | (best > THRESHOLD))
-
-        left = (members & new[None]).astype(gains.dtype)
-        excess = einsum("fm,tm->ft", left, gains - 1).max(axis=1)
-        evidence = excess / jnp.sqrt(2 * jnp.maximum(left.sum(axis=1), 1))
-        family = members[evidence.argmax()] & (evidence.max() > _FAMILY_THRESHOLD) & ~wanted.any()
-        required = state.required | family
-        pool = jnp.where((new & required).any(), new & required, wanted)
-        choice = jnp.where(pool.any(), jnp.where(pool, best, -1).argmax(), -1)
-        return state._replace(required=required, choice=choice)
-
-    def add(state: _Search) -> _Search:
-        vector = state.basis.residuals(state.basis.residuals(candidates[state.choice][None]))[0]
-        vector /= jnp.linalg.norm(vector)
-        overlaps = einsum("mn,n->m", candidates, vector)
-        shares = einsum("tn,n->t", state.residuals, vector)
-        state = state._replace(
-            basis=Basis(state.basis.vectors.at[state.basis.size].set(vector), state.basis.size + 1),
-            residuals=state.residuals - jnp.outer(shares, vector),
-            products=state.products - jnp.outer(shares, overlaps),
-            lengths=(state.lengths - overlaps**2).at[state.choice].set(0),
+    def add_best(search: _Search) -> _Search:
+        choice, found, required = _choose(search, candidates.members, rows)
+        vectors, size = search.basis
+        # The second pass removes the rounding errors of the first.
+        vector = search.basis.residuals(search.basis.residuals(functions[choice][None]))[0]
+        vector = xp.where(found, vector / xp.sqrt(xp.sum(vector**2)), 0)
+        overlaps = einsum("mn,n->m", functions, vector)
+        shares = search.products[:, choice] / xp.where(found, overlaps[choice], xp.inf)
+        return _Search(
+            Basis(updated(vectors, size, vector), size + as_index(found)),
+            residuals=search.residuals - shares[:, None] * vector[None],
+            products=search.products - shares[:, None] * overlaps[None],
+            lengths=xp.where(xp.arange(len(functions)) == choice, 0, search.lengths - overlaps**2),
+            required=required,
+            growing=found,
         )
-        return choose(state)
-
-    def unfinished(state: _Search) -> Array:
-        return (state.choice >= 0) & (state.basis.size < len(basis.vectors))
 
     residuals = basis.residuals(responses)
-    explained = jnp.sum(einsum("mn,kn->mk", candidates, basis.vectors) ** 2, axis=1)
+    explained = xp.sum(einsum("mn,kn->mk", functions, basis.used) ** 2, axis=1)
     start = _Search(
         basis,
         residuals,
-        products=einsum("tn,mn->tm", residuals, candidates),
-        lengths=jnp.sum(candidates**2, axis=1) - explained,
-        required=jnp.zeros(count, bool) if required is None else jnp.asarray(required),
-        choice=jnp.array(-1),
+        products=einsum("tn,mn->tm", residuals, functions),
+        lengths=xp.sum(functions**2, axis=1) - explained,
+        required=candidates.required,
+        growing=xp.asarray(True),
     )
-    return lax.while_loop(unfinished, add, choose(start)).basis
+    return while_loop(unfinished, add_best, start).basis
+
+
+def _choose(search: _Search, members: Array, rows: Rows) -> tuple[Array, Array, Array]:
+    """Returns the next candidate to enter, whether there is one, and which are now required."""
+    new = search.lengths > _LEAST_NEW_SHARE * rows.count
+    squares = xp.sum(search.residuals**2, axis=1, keepdims=True)
+    squares = xp.where(squares > _LEAST_RESIDUAL_SHARE * rows.count, squares, xp.inf)
+    noise = squares / (rows.count - search.basis.size)
+    t_squared = xp.where(new[None], search.products**2 / (search.lengths[None] * noise), 0)
+    best = t_squared.max(axis=0)
+    wanted = new & (search.required | (best > ENTRY_THRESHOLD))
+
+    # By chance, the sum over a family's k new members is chi-squared: mean k, variance 2k.
+    terms = xp.vstack([t_squared, new[None]], dtype=best.dtype)
+    sums = einsum("tm,mf->tf", terms, members.astype(best.dtype))
+    z_scores = (sums[:-1].max(axis=0) - sums[-1]) / xp.sqrt(2 * xp.maximum(sums[-1], 1))
+    family = z_scores.argmax()
+    enters_whole = (z_scores[family] > _FAMILY_THRESHOLD) & ~wanted.any()
+    required = search.required | members[:, family] & enters_whole
+
+    due = new & required
+    eligible = xp.where(due.any(), due, wanted)
+    choice = xp.where(eligible, best, -1).argmax()
+    return choice, eligible[choice], required

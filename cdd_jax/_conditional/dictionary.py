@@ -1,18 +1,29 @@
 """Candidate functions of x, from which `conditional_test` builds its models.
 
-Negating a column at most negates a candidate, so no choice among them depends on signs.
+Negating a column at most negates a candidate, so no choice among them depends on signs. The counts
+and scales here were chosen on the generators of the calibration study.
+
+Subscripts: m a function, f a family, p and q columns, t a response, n a row.
 """
 
 import itertools
+import math
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
+from jax import Array
 
-from cdd_jax._arrays.moments import standardized
-from cdd_jax._arrays.numerics import einsum, sin_pi
+from cdd_jax._arrays.control import Index, fori_loop
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import sin_pi
+from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.sorting import largest
+from cdd_jax._conditional.rows import Rows
+
+# The families of functions of one column, in order. The waves are FIRST_WAVE and all after it.
+LINEAR, SQUARE, CUSP, FIRST_WAVE = range(4)
+# The family of every product of two columns.
+PRODUCT = -1
 
 _PAIRED_COLUMNS = 32
 _PAIR_BUDGET = 300
@@ -20,130 +31,158 @@ _INDEX_HARMONICS = 6
 _POWER_STEPS = 12
 _REFINED_COLUMNS = 4
 _FINE_HARMONICS = 20
-LINEAR, SQUARE, WAVE = 0, 1, 3
+# The families that are multiplied over the refined columns.
+_IN_PAIRS = [LINEAR, SQUARE, *range(FIRST_WAVE, FIRST_WAVE + 4)]
+_IN_TRIPLES = [LINEAR, FIRST_WAVE, FIRST_WAVE + 1]
+# In ranks from -1 to 1: the cusp is rounded off over the middle 2% of a column.
+_CUSP_WIDTH = 0.02
+# An index of 2 s.d. goes nine tenths of the way to the end of a wave.
+_INDEX_SQUASH = 0.8
 
 
 class Dictionary(NamedTuple):
-    """Standardised functions of one column, a family at a time, and then of two.
+    """Standardised functions of one column, a family at a time, and then products of two.
 
     Attributes:
         functions: (m, n) the values of each function.
-        parents: (m, 2) the columns that each depends on.
-        families: (m,) the shape that each has, such as LINEAR; -1 for a function of two columns.
+        parents: (m, p) which columns each depends on.
+        families: (m,) the family of each.
     """
 
     functions: Array
     parents: Array
     families: np.ndarray
 
+    @property
+    def singles(self) -> Array:
+        """(f, p, n) the functions of one column."""
+        singles = self.functions[: np.sum(self.families != PRODUCT)]
+        return singles.reshape(-1, self.parents.shape[1], singles.shape[1])
 
-def centred_ranks(values: Array) -> Array:
-    """Maps values evenly onto (-1, 1) by rank; ties share their middle rank."""
-    ordered = jnp.sort(values)
-    below, through = (jnp.searchsorted(ordered, values, side) for side in ("left", "right"))
-    return (below + through - len(values)).astype(values.dtype) / len(values)
+    def by_column(self, scores: Array) -> Array:
+        """Returns for each column the largest of the (m,) scores of the functions of it."""
+        return xp.where(self.parents, scores[:, None], -xp.inf).max(axis=0)
 
 
-def dictionary(x: Array, responses: Array) -> Dictionary:
-    """Returns the candidates for (n, p) inputs; `responses` picks the columns worth pairing."""
-    rows, columns = x.shape
-    z, ranks = standardized(x).T, jax.vmap(centred_ranks)(x.T)
+def dictionary(z: Array, ranks: Array, responses: Array, rows: Rows) -> Dictionary:
+    """Returns the candidates for (p, n) inputs. Among many, `responses` picks those to pair."""
+    columns = len(z)
     waves = _harmonics(ranks, 5 if columns > 10 else 10)
     # Waves are slow to build a peak or a kink, and the middle of a column is where one often is.
-    cusp = jnp.log(jnp.abs(ranks) + 0.02)
-    singles = unit(jnp.concatenate([jnp.stack([z, z**2, cusp]), waves]))
+    cusp = xp.log(xp.abs(ranks) + _CUSP_WIDTH)
+    singles = rows.standardized(xp.concatenate([xp.stack([z, z**2, cusp]), waves]))
 
-    paired = jnp.arange(columns)
+    paired = np.arange(columns)
     if columns > _PAIRED_COLUMNS:
-        signals = jnp.vstack([responses, jnp.abs(responses)])
-        relevance = jnp.abs(einsum("fpn,tn->pft", singles, unit(signals))).max(axis=(1, 2))
-        paired = lax.top_k(relevance, _PAIRED_COLUMNS)[1]
+        signals = rows.standardized(xp.vstack([responses, xp.abs(responses)]))
+        relevance = xp.abs(einsum("fpn,tn->pft", singles, signals)).max(axis=(1, 2))
+        paired = largest(relevance, _PAIRED_COLUMNS)  # type: ignore[assignment]
     first, second = (paired[side] for side in np.triu_indices(len(paired), 1))
     order = min(int((_PAIR_BUDGET / max(len(first), 1)) ** 0.5), 4)
-    shapes = [
-        (LINEAR, LINEAR),
-        *itertools.product(range(WAVE, WAVE + order * (order > 1)), repeat=2),
-    ]
-    left, right = (singles[np.array(side)] for side in zip(*shapes, strict=True))
-    pairs = unit(left[:, first] * right[:, second])
+    paired_waves = range(FIRST_WAVE, FIRST_WAVE + order * (order > 1))
+    left, right = np.array([(LINEAR, LINEAR), *itertools.product(paired_waves, repeat=2)]).T
+    products = rows.standardized(
+        singles[left[:, None], first[None]] * singles[right[:, None], second[None]]
+    )
 
-    own = jnp.tile(jnp.arange(columns)[:, None], (len(singles), 2))
-    families = np.repeat(np.arange(len(singles)), columns)
+    own = np.arange(columns)[None]
+    of_product = (first[:, None] == own) | (second[:, None] == own)
     return Dictionary(
-        jnp.concatenate([singles.reshape(-1, rows), pairs.reshape(-1, rows)]),
-        jnp.concatenate([own, jnp.tile(jnp.stack([first, second], 1), (len(shapes), 1))]),
-        np.concatenate([families, np.full(len(shapes) * len(first), -1)]),
+        xp.concatenate([singles.reshape(-1, rows.length), products.reshape(-1, rows.length)]),
+        xp.vstack([np.tile(own == own.T, (len(singles), 1)), *[of_product] * len(left)]),
+        np.repeat(
+            [*range(len(singles)), PRODUCT], [columns] * len(singles) + [len(left) * len(first)]
+        ),
     )
 
 
-def refinements(candidates: Dictionary, signals: Array) -> Array:
+def adapted_functions(
+    candidates: Dictionary, responses: Array, residuals: Array, rows: Rows
+) -> Array:
+    """Returns further standardised candidates, suggested by a fit to (t, n) responses."""
+    # The first response is the sample label, whose spread says nothing more than its mean.
+    standard = rows.standardized(xp.vstack([residuals, xp.abs(residuals[1:])]))
+    z, count = candidates.singles[LINEAR], len(residuals)
+    indices = _indices(z, responses - residuals, residuals, standard[:count], rows)
+    waves = _harmonics(xp.tanh(_INDEX_SQUASH * indices), _INDEX_HARMONICS)
+    slopes = indices[:count, None] * z[None]
+    finer = _refinements(candidates, xp.vstack([responses, standard[count:]]))
+    parts = indices**2, waves, slopes, *finer
+    return rows.standardized(xp.vstack([part.reshape(-1, rows.length) for part in parts]))
+
+
+def _refinements(candidates: Dictionary, signals: Array) -> tuple[Array, ...]:
     """Returns finer curves and products over the few columns that matter most to (t, n) signals."""
-    functions, parents, families = candidates
-    columns = sum(families == LINEAR)
-    singles = functions[families >= 0].reshape(-1, columns, functions.shape[1])
-    strength = jnp.abs(einsum("mn,tn->mt", functions, signals)).max(axis=1, keepdims=True)
-    relevance = jnp.zeros(columns, strength.dtype).at[parents].max(strength)
-    chosen = singles[:, lax.top_k(relevance, min(columns, _REFINED_COLUMNS))[1]]
+    strengths = xp.abs(einsum("mn,tn->mt", candidates.functions, signals)).max(axis=1)
+    relevance = candidates.by_column(strengths)
+    best = largest(relevance, min(len(relevance), _REFINED_COLUMNS))
+    chosen = xp.take(candidates.singles[: max(_IN_PAIRS) + 1], best, axis=1, mode="clip")
     # Waves over values follow a column's tails, which waves over ranks squeeze.
-    reach = jnp.abs(chosen[LINEAR]).max(axis=1, keepdims=True, initial=1)
-    curves = _harmonics(chosen[LINEAR] / reach, _FINE_HARMONICS)
-    pairs = _products(chosen[np.array([LINEAR, SQUARE, *range(WAVE, WAVE + 4)])], 2)
-    triples = _products(chosen[np.array([LINEAR, WAVE, WAVE + 1])], 3)
-    return unit(jnp.vstack([curves.reshape(-1, functions.shape[1]), pairs, triples]))
+    reach = xp.maximum(xp.abs(chosen[LINEAR]).max(axis=1, keepdims=True), 1)
+    return (
+        _harmonics(chosen[LINEAR] / reach, _FINE_HARMONICS),
+        _products(chosen, _IN_PAIRS, 2),
+        _products(chosen, _IN_TRIPLES, 3),
+    )
 
 
-def _products(factors: Array, order: int) -> Array:
+def _products(singles: Array, families: list[int], order: int) -> Array:
     """Multiplies (f, p, n) functions in every way that takes one from each of `order` columns."""
-    shapes, columns, rows = factors.shape
-    subsets = np.array([*itertools.combinations(range(columns), order)], int).reshape(-1, order)
-    products = jnp.ones((1, len(subsets), rows), factors.dtype)
-    for column in subsets.T:
-        products = (products[:, None] * factors[None, :, column]).reshape(
-            len(products) * shapes, len(subsets), rows
-        )
-    return products.reshape(-1, rows)
+    columns = singles.shape[1]
+    factors = [
+        np.multiply(chosen, columns) + subset
+        for chosen in itertools.product(families, repeat=order)
+        for subset in itertools.combinations(range(columns), order)
+    ]
+    flat = singles.reshape(-1, singles.shape[2])
+    return math.prod(flat[index] for index in np.array(factors, int).reshape(-1, order).T)  # type: ignore[return-value]
 
 
-def index_functions(z: Array, fits: Array, residuals: Array) -> Array:
-    """Returns curves along the directions that matter, for effects spread over many columns.
+def _indices(z: Array, fits: Array, residuals: Array, standard: Array, rows: Rows) -> Array:
+    """Returns standardised summaries of all columns, for effects that are spread over many.
 
     Args:
         z: (p, n) standardised inputs.
         fits: (t, n) the present fit to each response.
         residuals: (t, n) what is left of each.
+        standard: the same, standardised.
     """
     linear = einsum("tp,pn->tn", einsum("tn,pn->tp", fits, z), z)
+    radii = xp.sum(z**2, axis=0)
     # Unit weights give the first principal component; residuals give their main curvature.
-    weights = jnp.vstack([jnp.ones_like(fits[:1]), residuals])
-    curved = jax.vmap(_leading_projection, (None, 0))(z, weights)
+    weights = xp.vstack([xp.ones_like(fits[:1]), residuals])
+    projections = _leading_projections(z, weights, start=z[:, radii.argmax()])
     # The best of all directions scores about 2p on pure noise, and would use up as many rows.
-    scores = jnp.mean(unit(curved[1:] ** 2) * unit(residuals), axis=1) ** 2 * z.shape[1]
-    curved = curved.at[1:].multiply((scores > 3 * len(z)).astype(z.dtype)[:, None])
-    indices = unit(jnp.vstack([fits, linear, curved, jnp.sum(z**2, axis=0)]))
-    waves = _harmonics(jnp.tanh(0.8 * indices), _INDEX_HARMONICS).reshape(-1, z.shape[1])
-    slopes = (indices[: len(fits), None] * z[None]).reshape(-1, z.shape[1])
-    return unit(jnp.vstack([indices**2, waves, slopes]))
+    scores = xp.sum(rows.standardized(projections[1:] ** 2) * standard, axis=1) ** 2 / rows.count
+    curved = xp.where(scores[:, None] > 3 * len(z), projections[1:], 0)
+    return rows.standardized(xp.vstack([fits, linear, projections[:1], curved, radii]))
 
 
-def _leading_projection(z: Array, weights: Array) -> Array:
-    moments = einsum("pn,qn->pq", z * weights[None], z)
+def _leading_projections(z: Array, weights: Array, start: Array) -> Array:
+    """Projects z on the leading eigenvector of each weighted second moment, by power iteration."""
+    moments = einsum("tpn,qn->tpq", weights[:, None] * z[None], z)
 
-    def multiply(_: Array, direction: Array) -> Array:
-        direction = einsum("pq,q->p", moments, direction)
-        return direction / jnp.maximum(jnp.linalg.norm(direction), 1e-30)
+    def multiply(_: Index, directions: Array) -> Array:
+        directions = xp.sum(moments * directions[:, None], axis=-1)
+        lengths = xp.sqrt(xp.sum(directions**2, axis=1, keepdims=True))
+        return directions / xp.where(lengths > 0, lengths, 1)
 
-    start = z[:, jnp.argmax(jnp.sum(z**2, axis=0))]
-    return einsum("p,pn->n", lax.fori_loop(0, _POWER_STEPS, multiply, start), z)
+    directions = fori_loop(_POWER_STEPS, multiply, xp.broadcast_to(start, moments.shape[:2]))
+    return einsum("tp,pn->tn", directions, z)
 
 
 def _harmonics(positions: Array, count: int) -> Array:
     """Returns the first cosines on (-1, 1); they are odd and even by turns."""
-    orders = jnp.arange(1, count + 1, dtype=positions.dtype)[:, None, None]
+    orders = xp.arange(1, count + 1, dtype=positions.dtype)[:, None, None]
     return sin_pi(orders * (positions[None] + 1) / 2 + 0.5)
 
 
-def unit(functions: Array) -> Array:
-    """Gives each function mean 0 and s.d. 1; one that varies by rounding only becomes zeros."""
-    centred = functions - functions.mean(axis=-1, keepdims=True)
-    variance = jnp.mean(centred**2, axis=-1, keepdims=True)
-    return jnp.where(variance > 1e-10, centred * lax.rsqrt(variance), 0)
+def adapted_count(inputs: int, responses: int) -> int:
+    """Returns how many functions `adapted_functions` gives."""
+    indices, chosen = 3 * responses + 2, min(inputs, _REFINED_COLUMNS)
+    products = (
+        math.comb(chosen, 2) * len(_IN_PAIRS) ** 2 + math.comb(chosen, 3) * len(_IN_TRIPLES) ** 3
+    )
+    return (
+        indices * (1 + _INDEX_HARMONICS) + responses * inputs + chosen * _FINE_HARMONICS + products
+    )

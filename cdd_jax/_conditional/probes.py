@@ -1,20 +1,29 @@
 """The ways in which `conditional_test` looks for a change, and the evidence that each finds.
 
-A probe is a function of the residual times a function of x. If p(y|x) is the same in both samples,
-its sum over a contrast between them is close to normal with mean zero.
+A probe is a function g of the residual times a function h of x. Over a contrast c of unit length,
+
+    z = sum(c g h) / sqrt(sum(w g^2 h^2)),    where w is each row's share of the variance of c.
+
+If p(y|x) is the same in both samples, z is close to standard normal. The probe's evidence is about
+-log(p / share), for its own p-value and its share of the level.
+
+Subscripts: b a contrast, q a response, m and k functions, i and j columns, n a row.
 """
 
 import dataclasses
 from typing import NamedTuple, Self
 
 import jax
-import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
+from jax import Array
+from numpy.typing import ArrayLike
 
-from cdd_jax._arrays.numerics import einsum
-from cdd_jax._conditional.adjustment import normal_scores
-from cdd_jax._conditional.dictionary import LINEAR, SQUARE, Dictionary, unit
+from cdd_jax._arrays.control import Index, fori_loop, map_over
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.printing import Summarised
+from cdd_jax._arrays.products import einsum
+from cdd_jax._conditional.dictionary import LINEAR, PRODUCT, Dictionary
+from cdd_jax._conditional.rows import Rows
 
 # How the level is shared out. Simple changes are the likeliest, so they get the most.
 _SHARES = {
@@ -32,12 +41,13 @@ _SHARES = {
 _CLIP = 4.0
 # A z score at which the test rejects whatever the other probes find.
 _UNMISTAKABLE = 6.0
-_NOTHING = 1e-12
+# Added to each variance, so that a probe which is zero everywhere has z = 0.
+_LEAST_VARIANCE = 1e-12
 
 
 @jax.tree_util.register_dataclass
-@dataclasses.dataclass(frozen=True)
-class Changes:
+@dataclasses.dataclass(frozen=True, repr=False)
+class Changes(Summarised):
     """One number for each kind of change in p(y|x). Later releases may add fields.
 
     Attributes:
@@ -55,108 +65,183 @@ class Changes:
     columns: Array
 
 
-class Probes(NamedTuple):
-    """The ingredients of every probe.
+class Evidence(NamedTuple):
+    """What the probes find in b contrasts.
 
     Attributes:
-        candidates: functions of x.
-        residuals: (q, n) y less its fitted mean, at s.d. 1.
-        scatter: (q, n) the same, less any unmistakable offset between the samples.
-        scores: (q, n) its normal scores; None for classes, which have no spread of their own.
-        weights: (n,) each row's share of the variance of a contrast.
+        kinds: (b, 4) for a change of mean, spread, shape and dependence.
+        functions: (b, m) for a change that varies with each function of the dictionary.
     """
 
-    candidates: Dictionary
-    residuals: Array
-    scatter: Array
-    scores: Array | None
-    weights: Array
+    kinds: Array
+    functions: Array
+
+
+class _Products(NamedTuple):
+    """The probes that multiply each of q functions of the residuals by each of m functions of x.
+
+    Attributes:
+        responses: (q, n) the former.
+        functions: (m, n) the latter.
+        deviations: (q, m) the s.d. of each probe's sum over a contrast.
+    """
+
+    responses: Array
+    functions: Array
+    deviations: Array
+
+    @classmethod
+    def of(cls, responses: Array, functions: Array, weights: Array) -> Self:
+        variances = einsum("qn,mn->qm", weights[None] * responses**2, functions**2)
+        return cls(responses, functions, xp.sqrt(variances + _LEAST_VARIANCE))
+
+    def z(self, contrasts: Array, response: Index) -> Array:
+        """Returns the (b, m) absolute z scores of one response's probes."""
+        sums = einsum("bn,mn->bm", contrasts * self.responses[response][None], self.functions)
+        return xp.abs(sums) / self.deviations[response][None]
+
+
+class _SumsOfSquares(NamedTuple):
+    """The (q, 2) null moments of the summed squared z scores of all slopes, and of all squares."""
+
+    means: Array
+    variances: Array
+
+    @classmethod
+    def of(cls, probes: _Products, inputs: int, weights: Array) -> Self:
+        functions = probes.functions[: 2 * inputs].reshape(2, inputs, -1)
+
+        def moments(response: Array) -> Array:
+            scales = 1 / probes.deviations[response, : 2 * inputs].reshape(2, inputs)
+            weighted = functions * (weights * probes.responses[response] ** 2)[None, None]
+            correlations = (
+                einsum("kin,kjn->kij", weighted, functions) * scales[:, None] * scales[..., None]
+            )
+            terms = xp.stack([correlations * xp.eye(inputs, dtype=bool)[None], correlations**2])
+            return xp.maximum(terms.sum(axis=(2, 3)), 1)
+
+        both = map_over(moments, xp.arange(len(probes.responses)))
+        return cls(both[:, 0], 2 * both[:, 1])
+
+    def z(self, z: Array, response: Index) -> Array:
+        """Returns (b, 2) z scores from those of the (b, 2p) probes.
+
+        This is Wilson and Hilferty's cube root, at Satterthwaite's degrees of freedom.
+        """
+        mean = self.means[response][None]
+        variance = self.variances[response][None] / (9 * mean**2)
+        root = xp.cbrt(xp.sum(z.reshape(len(z), 2, -1) ** 2, axis=2) / mean)
+        return (root - 1 + variance) / xp.sqrt(variance)
+
+
+class Probes(NamedTuple):
+    """Every probe, ready for any contrast.
+
+    Attributes:
+        overall: (k, n) functions of the residuals alone, scaled to give z scores.
+        of_mean: the residuals times each function of the dictionary.
+        together: the same, for all slopes at once and for all squares at once.
+        of_spread: their squared normal scores times each column and its square. Classes have none.
+        families: the dictionary's.
+    """
+
+    overall: Array
+    of_mean: _Products
+    together: _SumsOfSquares
+    of_spread: _Products | None
+    families: np.ndarray
 
     @classmethod
     def of(
-        cls, candidates: Dictionary, residuals: Array, group: Array, variances: Array, spread: bool
+        cls,
+        candidates: Dictionary,
+        residuals: Array,
+        label: Array,
+        weights: Array,
+        rows: Rows,
+        spread: bool,
     ) -> Self:
-        """`group` is the (1, n) label less its own fit, at s.d. 1."""
-        weights = variances / variances.sum()
-        # Centred like this, the functions do not mistake a plain offset for a dependence on x.
-        functions = _centred(jnp.clip(candidates.functions, -_CLIP, _CLIP), weights)
+        """Builds the probes for (q, n) residuals of y and (1, n) of the label, both at s.d. 1."""
+        outputs, inputs = len(residuals), candidates.parents.shape[1]
         # A large offset would show as every other kind of change too.
-        offsets = jnp.mean(residuals * group, axis=1, keepdims=True)
-        offsets = jnp.where(offsets**2 * len(weights) > _UNMISTAKABLE**2, offsets, 0)
-        scatter = unit(residuals - offsets * group)
-        scores = normal_scores(scatter) if spread else None
-        residuals, scatter = (jnp.clip(values, -_CLIP, _CLIP) for values in (residuals, scatter))
-        return cls(candidates._replace(functions=functions), residuals, scatter, scores, weights)
+        offsets = xp.sum(residuals * label, axis=1, keepdims=True) / rows.count
+        offsets = xp.where(offsets**2 * rows.count > _UNMISTAKABLE**2, offsets, 0)
+        scatter = rows.standardized(residuals - offsets * label)
+        parts = [_clipped(residuals)]
+        if spread:
+            u = rows.normal_scores(scatter)
+            first, second = np.triu_indices(outputs, 1)
+            parts += [u**2, u[first] * u[second], u * (u**2 - 3), u**2 * (u**2 - 6)]
+        overall = _centred(xp.vstack(parts), weights)
+        deviations = xp.sqrt(einsum("kn,n->k", overall**2, weights) + _LEAST_VARIANCE)
+        # Centred like this, the functions do not mistake a plain offset for a dependence on x.
+        functions = _centred(_clipped(candidates.functions), weights)
+        of_mean, of_spread = _Products.of(_clipped(scatter), functions, weights), None
+        if spread:
+            of_spread = _Products.of(
+                overall[outputs : 2 * outputs], functions[: 2 * inputs], weights
+            )
+        together = _SumsOfSquares.of(of_mean, inputs, weights)
+        return cls(overall / deviations[:, None], of_mean, together, of_spread, candidates.families)
 
-    def evidence(self, contrasts: Array) -> Changes:
-        """Returns the evidence in each of (b, n) unit contrasts, with `columns` for each function.
+    def evidence(self, contrasts: Array) -> Evidence:
+        """Returns the evidence in each of (b, n) contrasts of unit length."""
+        functions, simple = len(self.families), 2 * int(np.sum(self.families == LINEAR))
 
-        Evidence is about -log(p / share), for a probe's own p-value and its share of the level.
-        """
-        functions, _, families = self.candidates
-        slopes, squares = (functions[families == family] for family in (LINEAR, SQUARE))
-        kinds = [(families == LINEAR, "one slope"), (families > LINEAR, "one curve")]
-        kinds += [(families < 0, "interaction")]
-        shares = sum(members * _SHARES[kind] / max(members.sum(), 1) for members, kind in kinds)
+        def add_output(output: Index, largest: Array) -> Array:
+            z = self.of_mean.z(contrasts, output)
+            found = [z, self.together.z(z[:, :simple], output)]
+            if self.of_spread is not None:
+                found.append(self.of_spread.z(contrasts, output))
+            return xp.maximum(largest, xp.hstack(found))
 
-        local = _evidence(self._largest(contrasts, self.scatter, functions), shares)
-        dependence = jnp.maximum(
-            _evidence(self._combined(contrasts, slopes), _SHARES["all slopes"]),
-            _evidence(self._combined(contrasts, squares), _SHARES["all curvatures"]),
+        shares = [
+            *_shares_of_functions(self.families),
+            _SHARES["all slopes"],
+            _SHARES["all curvatures"],
+        ]
+        if self.of_spread is not None:
+            shares += [_SHARES["spread with x"] / simple] * simple
+        zeros = xp.zeros((len(contrasts), len(shares)), contrasts.dtype)
+        varying = _evidence(fori_loop(len(self.of_mean.responses), add_output, zeros), shares)
+        kinds = xp.hstack([self._overall_evidence(contrasts), varying.max(axis=1, keepdims=True)])
+        each, of_spread = varying[:, :functions], varying[:, functions + 2 :]
+        shared = of_spread.shape[1]
+        return Evidence(
+            kinds, xp.hstack([xp.maximum(each[:, :shared], of_spread), each[:, shared:]])
         )
-        mean = self._overall(contrasts, self.residuals, _SHARES["mean"])
-        spread = shape = jnp.full_like(mean, -jnp.inf)
-        if (u := self.scores) is not None:
-            first, second = np.triu_indices(len(u))
-            spread = self._overall(contrasts, u[first] * u[second], _SHARES["spread"])
-            hermite = jnp.vstack([u**3 - 3 * u, u**4 - 6 * u**2])
-            shape = self._overall(contrasts, hermite, _SHARES["shape"] / 2)
-            simple = jnp.vstack([slopes, squares])
-            z = self._largest(contrasts, _centred(u**2, self.weights), simple)
-            varying = _evidence(z, _SHARES["spread with x"] / len(simple))
-            local = local.at[:, : len(simple)].max(varying)
-        return Changes(mean, spread, shape, jnp.maximum(dependence, local.max(axis=1)), local)
 
-    def _z(self, contrasts: Array, response: Array, functions: Array) -> Array:
-        variances = einsum("n,mn->m", self.weights * response**2, functions**2)
-        sums = einsum("bn,mn->bm", contrasts * response[None], functions)
-        return sums * lax.rsqrt(variances + _NOTHING)[None]
+    def _overall_evidence(self, contrasts: Array) -> Array:
+        """Returns (b, 3) for a change of mean, spread and shape that is the same at every x."""
+        q = len(self.of_mean.responses)
+        counts = [q, 0, 0] if self.of_spread is None else [q, q * (q + 1) // 2, 2 * q]
+        # The third and fourth Hermite polynomials split the share of shape between them.
+        shares = np.repeat([_SHARES["mean"], _SHARES["spread"], _SHARES["shape"] / 2], counts)
+        evidence = _evidence(xp.abs(einsum("bn,kn->bk", contrasts, self.overall)), shares)
+        members = np.repeat(np.eye(3, dtype=bool), counts, axis=1)
+        return xp.where(members[None], evidence[:, None], -xp.inf).max(axis=2)
 
-    def _overall(self, contrasts: Array, responses: Array, share: float) -> Array:
-        z = self._z(contrasts, jnp.ones_like(self.weights), _centred(responses, self.weights))
-        return _evidence(jnp.abs(z).max(axis=1), share)
 
-    def _largest(self, contrasts: Array, responses: Array, functions: Array) -> Array:
-        """Returns the (b, m) largest absolute z score over the responses."""
+def _shares_of_functions(families: np.ndarray) -> np.ndarray:
+    """Divides each kind's share of the level among its functions."""
+    kinds = {
+        "one slope": families == LINEAR,
+        "one curve": families > LINEAR,
+        "interaction": families == PRODUCT,
+    }
+    return np.sum(
+        [members * _SHARES[kind] / max(members.sum(), 1) for kind, members in kinds.items()], 0
+    )
 
-        def include(best: Array, response: Array) -> tuple[Array, None]:
-            return jnp.maximum(best, jnp.abs(self._z(contrasts, response, functions))), None
 
-        start = jnp.zeros((len(contrasts), len(functions)), contrasts.dtype)
-        return lax.scan(include, start, responses)[0]
-
-    def _combined(self, contrasts: Array, functions: Array) -> Array:
-        """Returns a (b,) z score for many small effects at once, from their sum of squares."""
-
-        def of_residual(residual: Array) -> Array:
-            probes = functions * (residual * jnp.sqrt(self.weights))[None]
-            probes *= lax.rsqrt(jnp.sum(probes**2, axis=1, keepdims=True) + _NOTHING)
-            correlations = einsum("in,jn->ij", probes, probes)
-            mean = jnp.maximum(jnp.trace(correlations), 1)
-            # Wilson and Hilferty's cube root, at Satterthwaite's degrees of freedom.
-            variance = 2 * jnp.maximum(jnp.sum(correlations**2), 1) / (9 * mean**2)
-            root = jnp.cbrt(jnp.sum(self._z(contrasts, residual, functions) ** 2, axis=1) / mean)
-            return (root - 1 + variance) / jnp.sqrt(variance)
-
-        return jnp.maximum(lax.map(of_residual, self.scatter).max(axis=0), 0)
+def _clipped(functions: Array) -> Array:
+    return xp.clip(functions, -_CLIP, _CLIP)
 
 
 def _centred(functions: Array, weights: Array) -> Array:
     return functions - einsum("mn,n->m", functions, weights)[:, None]
 
 
-def _evidence(z: Array, shares: float | np.ndarray) -> Array:
+def _evidence(z: Array, shares: ArrayLike) -> Array:
     # The first two terms are within 0.2 of -log of the normal's two tails, and far cheaper.
-    return (
-        z**2 / 2 + jnp.log1p(z) + jnp.broadcast_to(jnp.log(jnp.asarray(shares, z.dtype)), z.shape)
-    )
+    return z**2 / 2 + xp.log(1 + z) + np.log(shares).astype(z.dtype)[None]

@@ -2,48 +2,42 @@
 
 import dataclasses
 import functools
-import warnings
-from collections.abc import Callable
-from typing import NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from jax.sharding import Mesh
 
+from cdd_jax._arrays.batches import within_cache
 from cdd_jax._arrays.devices import local_mesh, map_over_devices
-from cdd_jax._arrays.moments import standardized
-from cdd_jax._arrays.pvalues import pvalue
-from cdd_jax._conditional.adjustment import balancer, fit_basis, fit_propensities, label_variances
-from cdd_jax._conditional.dictionary import dictionary, unit
-from cdd_jax._conditional.outliers import clipped, compressed
-from cdd_jax._conditional.probes import Changes, Probes
-from cdd_jax._inputs.options import Target, check_count, check_key
-from cdd_jax._inputs.tables import (
-    AnyArray,
-    Pool,
-    Table,
-    check_finite,
-    conditional_pool,
-    numeric_array,
-)
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import nan_unless
+from cdd_jax._arrays.printing import Summarised
+from cdd_jax._arrays.pvalues import pvalues
+from cdd_jax._arrays.random import threefry_key
+from cdd_jax._arrays.running import run
+from cdd_jax._conditional.probes import Changes
+from cdd_jax._conditional.rows import Rows
+from cdd_jax._conditional.statistic import OBSERVED, adjusted
+from cdd_jax._inputs.options import Target, check_count, key_words
+from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.reading import AnyArray, Table, numeric_array
+from cdd_jax._inputs.tables import conditional_pool
+from cdd_jax._inputs.warn import warn_user
+from cdd_jax._inputs.weights import PerSample
 
 MAX_INPUTS = 512
 MAX_OUTPUTS = 32
 MAX_ROWS = 1_000_000
 MAX_VALUES = 20_000_000
 POOR_OVERLAP = 0.2
-# The redraws repeat neither fit. This leaves a margin for their errors.
-# It is wider for classes, whose probabilities a linear fit follows less well.
-_DISCOUNTS = {"continuous": 0.98, "categorical": 0.95}
-_SHORTEST = 0.85
 _LABELS_PER_BATCH = 2**25
+_MAX_BATCH = 1024
 
 
 @jax.tree_util.register_dataclass
-@dataclasses.dataclass(frozen=True)
-class ConditionalResult:
+@dataclasses.dataclass(frozen=True, repr=False)
+class ConditionalResult(Summarised):
     """The outcome of `conditional_test`. It is a pytree, and later releases may add fields.
 
     Attributes:
@@ -56,7 +50,8 @@ class ConditionalResult:
             unexplained: near 1 for the same p(x), 0 for samples that x tells apart.
         propensities: (n1 + n2,) each row's chance of being in the second sample, given x.
         residuals: (n1 + n2, q) y less one fit to both samples, in units of its own s.d. Classes
-            have a column each, in order of first appearance.
+            have a column each, in order of first appearance. Rows that `where` leaves out are NaN,
+            here and in `propensities`.
     """
 
     statistic: Array
@@ -80,6 +75,7 @@ def conditional_test(
     propensities: Table | None = None,
     permutations: int = 500,
     batch_size: int | None = None,
+    where: PerSample | None = None,
 ) -> ConditionalResult:
     """Tests whether p(y|x) is the same in two samples, whether or not p(x) is.
 
@@ -100,10 +96,12 @@ def conditional_test(
         permutations: how many times to redraw the labels. The smallest p-value is
             1 / (permutations + 1).
         batch_size: the most redraws to hold at once; None chooses. It does not change them.
+        where: a pair of (n1,) and (n2,) boolean masks of the rows to use. The other rows may hold
+            anything. The masks may be traced, so one compiled program serves every sample size.
 
     Raises:
-        ValueError: for a bad shape, option or concrete value. A traced value that is not finite
-            gives a NaN p-value instead.
+        ValueError: for a bad shape, option or concrete value. A bad traced value gives a NaN
+            p-value instead.
 
     Warns:
         RuntimeWarning: if `overlap` is under 0.2. Under `jit`, check it yourself.
@@ -119,126 +117,98 @@ def conditional_test(
         >>> print(f"{result.pvalue:.3f}", result.evidence.spread == result.statistic)
         0.002 True
     """
-    check_key(key)
+    words = key_words(key)
     check_count("permutations", permutations)
-    xs, ys = {"x1": x1, "x2": x2}, {"y1": y1, "y2": y2}
-    check_size = functools.partial(_check_size, target)
-    pool = conditional_pool(xs, ys, target, "column shifts and scales", check_size=check_size)
-    rows = len(pool.rows)
+    pool = conditional_pool(
+        {"x1": x1, "x2": x2},
+        {"y1": y1, "y2": y2},
+        target,
+        "column shifts and scales",
+        where=where,
+        check_size=functools.partial(_check_size, target),
+    )
     if batch_size is None:
-        batch_size = min(_LABELS_PER_BATCH // rows, 1024)
+        batch_size = min(_LABELS_PER_BATCH // len(pool.rows), _MAX_BATCH)
     check_count("batch_size", batch_size)
     if propensities is not None:
-        propensities = _checked_propensities(propensities, rows).astype(pool.rows.dtype)
-    arguments = key, pool, propensities
-    result = _test(*arguments, target, int(permutations), int(batch_size), local_mesh(arguments))
+        propensities = _checked_propensities(propensities, pool)
+    arrays = words, pool, propensities
+    result = run(
+        _test,
+        *arrays,
+        work=_work(pool, int(permutations)),
+        target=target,
+        permutations=int(permutations),
+        batch_size=int(batch_size),
+        mesh=local_mesh(arrays),
+    )
     if not isinstance(result.overlap, jax.core.Tracer) and float(result.overlap) < POOR_OVERLAP:
-        warnings.warn(
-            f"the samples overlap poorly ({result.overlap:.2f}): x almost tells them apart, so the "
-            "test rests on few rows. Drop columns that mark the sample, such as a date.",
+        warn_user(
+            f"the samples overlap poorly ({float(result.overlap):.2f}): x almost tells them apart, "
+            "so the test rests on few rows. Drop columns that mark the sample, such as a date.",
             RuntimeWarning,
-            stacklevel=2,
         )
     return result
 
 
-class Adjusted(NamedTuple):
-    """What is left to test once x is allowed for. The arrays are those of `ConditionalResult`."""
-
-    evidence: Changes
-    redrawn: Callable[[Array, Array], Array]
-    overlap: Array
-    propensities: Array
-    residuals: Array
-
-
-def adjusted(x: Array, y: Array, second: Array, given: Array | None, target: Target) -> Adjusted:
-    """Fits pooled rows, of which `second` marks one sample, with the propensities if `given`.
-
-    The result's `redrawn(key, indices)` returns those entries of the null distribution.
-    """
-    rows, continuous = len(x), target == "continuous"
-    x, y, second = compressed(x), standardized(clipped(y)).T, second.astype(x.dtype)
-    # With known propensities nothing is fitted to the labels, which makes the test exact.
-    group = unit(second) if given is None else jnp.zeros_like(second)
-    # Of two classes, one says it all.
-    distinct = slice(1 if not continuous and len(y) == 2 else None)
-
-    candidates = dictionary(x, jnp.vstack([group, y[distinct]]))
-    basis = fit_basis(candidates, group, y[distinct], spread=continuous)
-    propensities = fit_propensities(basis, second) if given is None else given
-    residuals = unit(basis.residuals(basis.residuals(y)))
-    variances = label_variances(propensities)
-    unexplained = unit(basis.residuals(group[None]))
-    probes = Probes.of(candidates, residuals[distinct], unexplained, variances, spread=continuous)
-    balanced = balancer(basis, propensities)
-    free_share = 1 - basis.size.astype(x.dtype) / rows
-
-    def redrawn(key: Array, indices: Array) -> Array:
-        keys = jax.vmap(jax.random.fold_in, (None, 0))(key, indices)
-        uniforms = jax.vmap(lambda key: jax.random.uniform(key, (rows,), jnp.float32))(keys)
-        return strongest(probes.evidence(_unit_length(balanced(uniforms < propensities[None]))))
-
-    contrast = balanced(second[None])
-    if given is None:
-        # Where x all but gives the label away, what is left is the fit's error: do not stretch it.
-        least_square = _SHORTEST * free_share * variances.sum()
-        observed = _DISCOUNTS[target] * _unit_length(contrast, least_square)
-    else:
-        observed = _unit_length(contrast)
-    found = jax.tree.map(lambda values: values[0], probes.evidence(observed))
-    columns = jnp.full(x.shape[1], -jnp.inf, x.dtype).at[candidates.parents]
-    found = dataclasses.replace(found, columns=columns.max(found.columns[:, None]))
-    overlap = jnp.minimum(jnp.mean(contrast**2) / free_share / second.var(), 1)
-    return Adjusted(found, redrawn, overlap, propensities, residuals.T)
-
-
-@functools.partial(jax.jit, static_argnames=("target", "permutations", "batch_size", "mesh"))
 def _test(
-    key: Array,
+    words: Array,
     pool: Pool,
-    given: Array | None,
+    propensities: Array | None,
     target: Target,
     permutations: int,
     batch_size: int,
     mesh: Mesh | None,
 ) -> ConditionalResult:
-    x, y = jnp.split(pool.rows, [pool.rows.shape[1] - pool.targets], axis=1)
-    fit = adjusted(x, y, jnp.arange(len(x)) >= pool.sizes[0], given, target)
-    null = map_over_devices(functools.partial(fit.redrawn, key), permutations, batch_size, mesh)
+    key, rows = threefry_key(words), Rows(len(pool.rows), sum(pool.counts))
+    second = xp.arange(rows.length) >= pool.counts[0]
+    fit = adjusted(pool.rows, pool.outputs, second, rows, target, propensities)
+
+    def evaluate(indices: Array) -> tuple[Array, Array]:
+        evidence = fit.evidence(key, indices + OBSERVED)
+        # Only the observed labels, which come first, need their evidence by column.
+        return evidence.kinds, evidence.functions[:1]
+
+    batch_size = within_cache(batch_size, rows.length)
+    kinds, by_function = map_over_devices(evaluate, permutations + 1, batch_size, mesh)
+    statistics = kinds.max(axis=1)
+    found = xp.concatenate([statistics[:1], kinds[0], fit.candidates.by_column(by_function[0])])
+    # A kind of change that was not looked for has evidence -inf, and so the p-value 1.
+    chances = pvalues(xp.maximum(found, xp.finfo(found.dtype).min / 2), statistics[1:])
     result = ConditionalResult(
-        statistic=strongest(fit.evidence),
-        pvalue=pvalue(strongest(fit.evidence), null),
-        null_distribution=null,
-        evidence=fit.evidence,
-        pvalues=jax.tree.map(
-            jnp.vectorize(lambda e: pvalue(jnp.maximum(e, null.min()), null)), fit.evidence
-        ),
+        statistic=found[0],
+        pvalue=chances[0],
+        null_distribution=statistics[1:],
+        evidence=_changes(found[1:]),
+        pvalues=_changes(chances[1:]),
         overlap=fit.overlap,
-        propensities=fit.propensities,
-        residuals=fit.residuals,
+        propensities=pool.as_given(fit.propensities),
+        residuals=pool.as_given(fit.residuals),
     )
-    chances = (fit.propensities >= 0) & (fit.propensities <= 1)
-    valid = jnp.isfinite(pool.rows).all() & chances.all()
-    return jax.tree.map(lambda values: jnp.where(valid, values, jnp.nan), result)
+    valid = xp.isfinite(pool.rows).all()
+    if propensities is not None:
+        valid = valid & xp.all((propensities >= 0) & (propensities <= 1))
+    return nan_unless(valid, result)
 
 
-def _unit_length(contrasts: Array, least_square: Array | float = 1e-6) -> Array:
-    return contrasts / jnp.sqrt(jnp.maximum(jnp.sum(contrasts**2, 1, keepdims=True), least_square))
+def _changes(values: Array) -> Changes:
+    mean, spread, shape, dependence = values[:4]
+    return Changes(mean, spread, shape, dependence, columns=values[4:])
 
 
-def strongest(evidence: Changes) -> Array:
-    return jnp.max(
-        jnp.stack([evidence.mean, evidence.spread, evidence.shape, evidence.dependence]), 0
-    )
+def _work(pool: Pool, permutations: int) -> float:
+    """A rough count of multiplications, to fit the basis and then to probe each redraw."""
+    rows, columns = pool.rows.shape
+    functions = 600 + 20 * columns
+    return rows * functions * (3000 + permutations * pool.outputs)
 
 
-def _check_size(target: Target, rows: int, x_columns: int, y_columns: int) -> None:
+def _check_size(target: Target, rows: int, inputs: int, outputs: int) -> None:
     sizes = [
         ("rows", rows, MAX_ROWS),
-        ("columns of x", x_columns, MAX_INPUTS),
-        ("columns of y", y_columns if target == "continuous" else 1, MAX_OUTPUTS),
-        ("values (rows times columns)", rows * (x_columns + y_columns), MAX_VALUES),
+        ("columns of x", inputs, MAX_INPUTS),
+        ("columns of y", outputs if target == "continuous" else 1, MAX_OUTPUTS),
+        ("values (rows times columns)", rows * (inputs + outputs), MAX_VALUES),
     ]
     for name, size, limit in sizes:
         if size > limit:
@@ -247,17 +217,19 @@ def _check_size(target: Target, rows: int, x_columns: int, y_columns: int) -> No
             )
 
 
-def _checked_propensities(propensities: Table, rows: int) -> AnyArray:
-    values = numeric_array("propensities", propensities)
+def _checked_propensities(propensities: Table, pool: Pool) -> AnyArray:
+    """Returns those of the pooled rows."""
+    values, rows = numeric_array("propensities", propensities), pool.given_rows
     if values.shape != (rows,):
         raise ValueError(
             f"propensities has shape {values.shape}; it must be ({rows},), one for each row of "
             "the first sample and then of the second."
         )
-    check_finite("propensities", values[:, None])
-    if isinstance(values, np.ndarray) and (outside := (values <= 0) | (values >= 1)).any():
+    pooled = pool.as_pooled(values)
+    if isinstance(pooled, np.ndarray) and (outside := ~((pooled > 0) & (pooled < 1))).any():
+        row = pool.as_pooled(np.arange(rows))[outside.argmax()]
         raise ValueError(
-            f"propensities has {values[outside.argmax()]} at row {outside.argmax()}; each must lie "
-            "strictly between 0 and 1. Drop rows that could only be in one sample."
+            f"propensities has {values[row]} at row {row}; each must lie strictly between 0 and 1. "
+            "Drop rows that could only be in one sample."
         )
-    return values
+    return pooled.astype(pool.rows.dtype)

@@ -21,7 +21,7 @@ import numpy as np
 from jax import Array
 from jax.nn import logsumexp
 
-from cdd_jax._arrays.numerics import einsum
+from cdd_jax._arrays.products import einsum
 from cdd_jax._drift.scores import SCORE_RESOLUTION, row_scores
 
 # These three constants are our choice. They affect the power and the cost, and never the level.

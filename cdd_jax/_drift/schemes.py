@@ -9,18 +9,19 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 from jax import Array
 
-from cdd_jax._conditional.two_sample import adjusted, strongest
+from cdd_jax._arrays.random import fold_in, permutation
+from cdd_jax._conditional.rows import Rows
+from cdd_jax._conditional.statistic import OBSERVED, adjusted
 from cdd_jax._drift.martingales import log_evidence
 from cdd_jax._drift.settings import Settings
 from cdd_jax._drift.stopping import significant
-from cdd_jax._paper.divergences import rows_and_width
 from cdd_jax._paper.fast.feature_maps import features_of
+from cdd_jax._paper.fast.split_divergences import split_divergences
 from cdd_jax._paper.fast.splits import split_masks
-from cdd_jax._paper.permutation import split_divergences
+from cdd_jax._paper.scaling import scaled
 
 # The lengths of the recent window, as shares of the memory (our choice). The conditional scheme
 # takes them in turn, the shortest most often, because its rows are replaced soonest. The default
@@ -63,17 +64,17 @@ def alarms(settings: Settings, key: Array, memory: Memory, leaders: Array) -> tu
 
 def _two_windows(settings: Settings, key: Array, memory: Memory) -> Callable[[Array], Array]:
     """Algorithm 1 on the two halves of the memory."""
-    options, (count, targets) = settings.options, memory.y.shape
+    options, (count, outputs) = settings.options, memory.y.shape
     unseen = jnp.all(memory.y == 0, axis=0).sum() if settings.target == "categorical" else 0
     # A row keeps its place as it ages, and so its side in every random split.
-    ages = (jax.random.permutation(jax.random.fold_in(key, 0), count) + memory.clock) % count
+    ages = (permutation(fold_in(key, 0), count, count) + memory.clock) % count
     rows = jnp.hstack([memory.x, memory.y])[ages]
-    rows, width = rows_and_width(rows, rows.shape[1] - unseen, options)
+    rows, width, _, _ = scaled(rows, None, rows.shape[1] - unseen, options)
     features = features_of(rows, width)
 
     def evaluate(splits: Array) -> Array:
-        masks = split_masks(key, splits, ages, count // 2)
-        return split_divergences(features, masks, count // 2, targets, options)
+        masks = split_masks(key, splits, ages, count // 2, count)
+        return split_divergences(features, masks, count // 2, count, outputs, options)
 
     return evaluate
 
@@ -82,10 +83,11 @@ def _conditional(settings: Settings, key: Array, memory: Memory) -> Callable[[Ar
     """`conditional_test` of a recent window against the rest of the memory."""
     lengths = jnp.array([round(share * settings.memory) for share in _RECENT_SHARES])
     recent = jnp.arange(settings.memory) < lengths[memory.clock // settings.stride % CYCLE]
-    fit = adjusted(memory.x, memory.y, recent, None, settings.target)
-    key = jax.random.fold_in(key, memory.clock)
+    table, rows = jnp.hstack([memory.x, memory.y]), Rows(settings.memory, settings.memory)
+    fit = adjusted(table, memory.y.shape[1], recent, rows, settings.target)
+    key = fold_in(key, memory.clock)
 
     def evaluate(draws: Array) -> Array:
-        return jnp.where(draws == 0, strongest(fit.evidence), fit.redrawn(key, draws))
+        return fit.evidence(key, jnp.where(draws == 0, OBSERVED, draws)).kinds.max(axis=1)
 
     return evaluate

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from cdd_jax._arrays.cholesky import whitener
-from cdd_jax._arrays.numerics import einsum
+from cdd_jax._arrays.products import einsum
 
 # Scores are of order 1, and a difference below this counts as a tie. It may be rounding error,
 # which can depend on a row's position in memory.

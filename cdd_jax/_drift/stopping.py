@@ -14,7 +14,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from cdd_jax._arrays.numerics import epsilon
-from cdd_jax._arrays.pvalues import TIE
+from cdd_jax._arrays.pvalues import TIE_EPSILONS
 
 
 class _Search(NamedTuple):
@@ -66,7 +66,7 @@ def significant(
         values = evaluate(draws)
         observed = jnp.where(is_first, values[0], search.observed)
         # Ties count against an alarm, and so does NaN.
-        smaller = values < observed - TIE * epsilon(values) * jnp.abs(observed)
+        smaller = values < observed - TIE_EPSILONS * epsilon(values) * jnp.abs(observed)
         ranked = jnp.where(new & (draws > 0), jnp.fmax(values, 0), -jnp.inf)
         largest, places = lax.top_k(jnp.concatenate([search.leader_values, ranked]), len(leaders))
         return _Search(

@@ -124,8 +124,7 @@ def _advance(state: DriftState, row: Array) -> tuple[DriftState, Array]:
     )
 
     def check() -> tuple[Array, Array]:
-        key = jax.random.wrap_key_data(state.key, impl="threefry2x32")
-        return alarms(settings, key, _memory(state), state.leaders)
+        return alarms(settings, state.key, _memory(state), state.leaders)
 
     due = (state.clock % settings.stride == 0) & (state.filled >= settings.least_rows)
     alarm, leaders = lax.cond(due, check, lambda: (jnp.array(False), state.leaders))

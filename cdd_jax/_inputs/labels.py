@@ -13,6 +13,7 @@ import numpy as np
 from jax import Array, lax
 
 from cdd_jax._inputs.reading import AnyArray
+from cdd_jax._inputs.values import is_label
 
 # Both limits are our choice: every class is a column, and time grows with the cube of the columns.
 MAX_CLASSES = 256
@@ -45,6 +46,23 @@ def classes_of(tables: Mapping[str, Any]) -> list[Classes]:
     columns = 2 if labels.dtype == bool else min(MAX_TRACED_CLASSES, len(labels))
     traced = (_traced_numbers(column, columns) for column in labels.T)
     return [Classes(numbers, present, columns) for numbers, present in traced]
+
+
+def with_padding_relabelled(
+    tables: Mapping[str, AnyArray], weights: Sequence[AnyArray]
+) -> dict[str, AnyArray]:
+    """Gives rows of traced weight 0 the labels of the first real row, so that they add no class."""
+    if all(isinstance(table, np.ndarray) for table in tables.values()):
+        # JAX cannot hold text, so each label becomes a code, and a missing one NaN.
+        codes: dict[Any, int] = {}
+        encode = np.frompyfunc(
+            lambda label: codes.setdefault(label, len(codes)) if is_label(label) else np.nan, 1, 1
+        )
+        if any(table.dtype != bool for table in tables.values()):
+            tables = {name: encode(table).astype(np.float32) for name, table in tables.items()}
+    labels = jnp.vstack([_beside_traced(name, table) for name, table in tables.items()])
+    used = jnp.concatenate(weights) > 0
+    return {"y": jnp.where(used[:, None], labels, labels[used.argmax()][None])}
 
 
 def one_hot(classes: Sequence[Classes]) -> AnyArray:

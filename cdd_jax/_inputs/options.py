@@ -82,6 +82,12 @@ def check_count(name: str, value: Any) -> None:
         )
 
 
+def key_words(key: Any) -> jax.Array:
+    """Returns the uint32 words of a checked key."""
+    check_key(key)
+    return jax.random.key_data(key) if key.ndim == 0 else key
+
+
 def check_key(key: Any) -> None:
     """Accepts one typed key, or one raw key from `jax.random.PRNGKey`."""
     if isinstance(key, jax.Array | np.ndarray):

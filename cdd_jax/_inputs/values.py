@@ -13,25 +13,24 @@ _ALWAYS_LABELS = (str, bytes, int, np.bool_)
 _LABELS_IF_FINITE = (float, numbers.Real, decimal.Decimal)
 
 
-def check_finite(name: str, table: AnyArray) -> None:
+def check_finite(name: str, table: AnyArray, used: np.ndarray | None = None) -> None:
     if not isinstance(table, np.ndarray):
         return
-    usable = np.isfinite(table)
-    if not usable.all():
-        row, column = np.argwhere(~usable)[0]
+    if place := _first_unusable(np.isfinite(table), used):
+        row, column = place
         raise ValueError(
             f"{name} has {table[row, column]} at row {row}, column {column}; "
             "every value must be finite, so drop or fill in that row."
         )
 
 
-def check_labels(name: str, table: AnyArray) -> None:
+def check_labels(name: str, table: AnyArray, used: np.ndarray | None = None) -> None:
     if not isinstance(table, np.ndarray) or table.dtype.kind in "biuUS":
         return
     floats = table.dtype.kind == "f"
-    usable = np.isfinite(table) if floats else np.frompyfunc(_is_label, 1, 1)(table).astype(bool)
-    if not usable.all():
-        row, column = np.argwhere(~usable)[0]
+    usable = np.isfinite(table) if floats else np.frompyfunc(is_label, 1, 1)(table).astype(bool)
+    if place := _first_unusable(usable, used):
+        row, column = place
         label = table.item(row, column)
         is_time = isinstance(label, TIME_TYPES)
         remedy = "convert dates and times to text" if is_time else "drop or fill in that row"
@@ -41,7 +40,14 @@ def check_labels(name: str, table: AnyArray) -> None:
         )
 
 
-def _is_label(label: Any) -> bool:
+def _first_unusable(usable: np.ndarray, used: np.ndarray | None) -> tuple[int, int] | None:
+    """Looks at the rows that are `used`, or at all."""
+    if used is not None:
+        usable = usable | ~used[:, None]
+    return None if usable.all() else tuple(np.argwhere(~usable)[0])
+
+
+def is_label(label: Any) -> bool:
     if isinstance(label, _ALWAYS_LABELS):
         return True
     return isinstance(label, _LABELS_IF_FINITE) and math.isfinite(label)

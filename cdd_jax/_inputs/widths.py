@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from cdd_jax._inputs.options import Scalar, checked_number
-from cdd_jax._inputs.tables import AnyArray
+from cdd_jax._inputs.reading import AnyArray
 
 Widths = Scalar | Sequence[Scalar] | Literal["ladder"] | None
 

@@ -9,9 +9,11 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cdd_jax._arrays.numerics import einsum
+from cdd_jax._arrays.numerics import nan_unless
+from cdd_jax._arrays.products import einsum
 from cdd_jax._inputs.options import check_key
-from cdd_jax._inputs.tables import Table, marginal_pool
+from cdd_jax._inputs.reading import Table
+from cdd_jax._inputs.tables import marginal_pool
 
 # Chosen on MNIST images held out from training; `fig8_search` measures how much it matters.
 _WEIGHT = 30.0
@@ -19,11 +21,12 @@ _DIRECTIONS = 32
 _KNOTS = 24
 # Lengths are in the prior's spreads.
 _REACH = 3.5
-_PITCH = 2 * _REACH / (_KNOTS - 1)
+_KNOT_SPACING = 2 * _REACH / (_KNOTS - 1)
 # Added to each knot's share of the prior, so that an empty stretch is steep but not infinitely so.
 _LEAST_SHARE = 0.01
 _LEAST_DRAWS = 16
 _QUANTILE_ROWS = 1024
+# The distance between the outer deciles of a standard normal.
 _NORMAL_INTERDECILE = 2.5631
 
 
@@ -32,9 +35,14 @@ def prior_loss(key: Array, codes: Table, prior_samples: Table) -> Array:
 
     Both samples are projected on each axis and on some random directions, and each slice is cut
     into overlapping stretches. The loss sums the squared distance by which the codes in a stretch
-    would have to move. It is a sliced maximum mean discrepancy, not a Bregman divergence, and near
-    a match it is 20 d to 30 d times the squared sliced Wasserstein distance, in the prior's
-    spreads. Its cost is linear in the number of rows.
+    would have to move. Each stretch is a tent function, whose integral is a ramp:
+
+        loss = 30 d h^2 mean over slices of the sum over stretches of
+               (mean ramp of the codes - mean ramp of the prior)^2 / (0.01 + mean tent of the prior)
+
+    Here h is the spacing of the tents. This is a sliced maximum mean discrepancy, not a Bregman
+    divergence. Near a match it is 20 d to 30 d times the squared sliced Wasserstein distance, in
+    the prior's spreads. Its cost is linear in the number of rows, and it is always compiled.
 
     Args:
         key: a JAX random key for the slices; use a new one at each step.
@@ -84,13 +92,14 @@ def _loss(key: Array, codes: Array, prior: Array) -> Array:
         rows = (rows - centre) / spread
         slices = jnp.vstack([rows.T, einsum("sd,nd->sn", directions, rows)])
         # Far values are drawn in, so that a heavy tail does not drown the rest.
-        return (_REACH * jnp.arcsinh(slices / _REACH) + _REACH) / _PITCH + offsets
+        return (_REACH * jnp.arcsinh(slices / _REACH) + _REACH) / _KNOT_SPACING + offsets
 
-    own, target = (jax.vmap(_features)(places(rows)) for rows in (codes, prior))
-    # Less the noise of both means, or small batches would be pushed to shrink.
-    squares = (own.ramp - target.ramp) ** 2 - own.noise - target.noise
-    total = jnp.mean(squares / (_LEAST_SHARE + target.tent), axis=0).sum()
-    return _WEIGHT * columns * _PITCH**2 * total
+    of_codes, of_prior = (jax.vmap(_features)(places(rows)) for rows in (codes, prior))
+    # The noise of both means is subtracted, or small batches would be pushed to shrink.
+    squares = (of_codes.ramp - of_prior.ramp) ** 2 - of_codes.noise - of_prior.noise
+    total = jnp.mean(squares / (_LEAST_SHARE + of_prior.tent), axis=0).sum()
+    valid = jnp.isfinite(codes).all() & jnp.isfinite(prior).all()
+    return nan_unless(valid, _WEIGHT * columns * _KNOT_SPACING**2 * total)
 
 
 def _frame(key: Array, prior: Array) -> tuple[Array, Array]:

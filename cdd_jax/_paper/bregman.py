@@ -1,24 +1,19 @@
-"""The LogDet and von Neumann divergences, as sums of differences between regressions.
-
-By the chain rule, LogDet is a sum over columns: how differently do the two matrices regress this
-column on those before it? Keeping only the columns of y gives Eq. 10 with no large terms to
-subtract. Integrating over a shift of the diagonal gives von Neumann with no eigenvectors, whose
-derivatives do not exist at repeated eigenvalues.
-"""
-
-import functools
-from typing import NamedTuple
+"""The von Neumann and LogDet divergences between two matrices (Eqs. 2 and 3)."""
 
 import jax
-import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
+from jax import Array
 
-from cdd_jax._arrays.cholesky import regularized, whitener
-from cdd_jax._arrays.numerics import diagonal, einsum
+from cdd_jax._arrays.cholesky import regularized
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import nan_unless
+from cdd_jax._arrays.running import run
 from cdd_jax._inputs.options import Divergence
-from cdd_jax._inputs.tables import AnyArray, Table, check_finite, numeric_array, working_dtype
-from cdd_jax._paper.fast.quadrature import integration_rule
+from cdd_jax._inputs.precision import working_dtype
+from cdd_jax._inputs.reading import AnyArray, Table, numeric_array
+from cdd_jax._inputs.values import check_finite
+from cdd_jax._paper.fast.regressions import both_ways
+from cdd_jax._paper.fast.work import factorization_work
 
 
 def von_neumann_divergence(a: Table, b: Table) -> Array:
@@ -52,51 +47,10 @@ def logdet_divergence(a: Table, b: Table) -> Array:
     return _checked_divergence(a, b, "logdet")
 
 
-class Regressions(NamedTuple):
-    """The regression of each target column on the columns before it, at each of s shifts.
-
-    Attributes:
-        matrix: (d, d) the matrix before any shift.
-        residuals: (s, q, d) the combination of columns that leaves each residual.
-        variances: (s, q) the variance of each residual.
-    """
-
-    matrix: Array
-    residuals: Array
-    variances: Array
-
-
-def regressions(matrix: Array, shifts: Array, targets: int) -> Regressions:
-    identity = jnp.eye(len(matrix), dtype=matrix.dtype)
-    rows = jax.vmap(lambda shift: whitener(matrix + shift * identity)[-targets:])(shifts)
-    precisions = diagonal(rows[..., -targets:])
-    return Regressions(matrix, rows / precisions[..., None], precisions**-2)
-
-
-def directed(a: Regressions, b: Regressions, shifts: Array, weights: Array) -> Array:
-    """Returns the divergence from a to b in the target columns, given the others (Eq. 10)."""
-    gap = a.residuals - b.residuals
-    misfit = jnp.sum(gap * (einsum("sqi,ij->sqj", gap, a.matrix) + shifts[:, None, None] * gap), -1)
-    log_ratio = jnp.log(a.variances / b.variances)
-    terms = jnp.expm1(log_ratio) - log_ratio + misfit / b.variances
-    total = jnp.sum(weights[:, None] * terms)
-    # Fused arithmetic leaves a speck between equal matrices; removing it keeps the derivatives.
-    return total - jnp.where(jnp.all(a.matrix == b.matrix), lax.stop_gradient(total), 0)
-
-
-def pair_divergence(pair: Array, targets: int, divergence: Divergence, symmetric: bool) -> Array:
-    """Returns Eq. 10 or 11 for a stack of two positive definite matrices."""
-    shifts, weights = integration_rule(diagonal(pair), divergence)
-    both = jax.vmap(lambda matrix: regressions(matrix, shifts, targets))(pair)
-    a, b = (Regressions(*(part[index] for part in both)) for index in range(2))
-    forward = directed(a, b, shifts, weights)
-    return (forward + directed(b, a, shifts, weights)) / 2 if symmetric else forward
-
-
-@functools.partial(jax.jit, static_argnames="divergence")
-def _matrix_divergence(pair: Array, divergence: Divergence) -> Array:
-    pair = regularized((pair + pair.mT) / 2, ridge=None)
-    return pair_divergence(pair, pair.shape[-1], divergence, symmetric=False)
+def _divergence(a: Array, b: Array, divergence: Divergence) -> Array:
+    pair = xp.stack([a, b])
+    matrices = regularized((pair + pair.mT) / 2, ridge=None)
+    return nan_unless(xp.isfinite(pair).all(), both_ways(matrices, len(a), divergence)[0, 0])
 
 
 def _checked_divergence(a: Table, b: Table, divergence: Divergence) -> Array:
@@ -105,8 +59,9 @@ def _checked_divergence(a: Table, b: Table, divergence: Divergence) -> Array:
         raise ValueError(
             f"a has shape {matrices[0].shape} and b has {matrices[1].shape}; they must be equal."
         )
-    pair = jnp.stack([jnp.asarray(matrix, working_dtype(matrices)) for matrix in matrices])
-    value = _matrix_divergence(pair, divergence)
+    pair = [matrix.astype(working_dtype(matrices)) for matrix in matrices]
+    work = factorization_work(2, len(pair[0]), divergence)
+    value = run(_divergence, *pair, work=work, divergence=divergence)
     if not isinstance(value, jax.core.Tracer) and np.isnan(value):
         spectra = np.linalg.eigvalsh(np.asarray(pair, float))
         worst = np.argmin(spectra[:, 0] / np.maximum(np.abs(spectra).max(axis=1), 1e-300))

@@ -1,13 +1,11 @@
-"""Divergences between two samples."""
+"""The conditional and marginal divergences between two samples."""
 
-import functools
-
-import jax
-import jax.numpy as jnp
 from jax import Array
 
 from cdd_jax._arrays.cholesky import regularized
-from cdd_jax._arrays.moments import standardized
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import nan_unless
+from cdd_jax._arrays.running import run
 from cdd_jax._inputs.options import (
     Divergence,
     Matrix,
@@ -17,9 +15,15 @@ from cdd_jax._inputs.options import (
     check_choice,
     checked_options,
 )
-from cdd_jax._inputs.tables import Pool, Table, conditional_pool, marginal_pool
-from cdd_jax._paper.bregman import pair_divergence
-from cdd_jax._paper.matrices import sample_matrix, silverman
+from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.reading import Table
+from cdd_jax._inputs.tables import conditional_pool, marginal_pool
+from cdd_jax._inputs.weights import PerSample
+from cdd_jax._paper.blind_spot import warn_of_constant_offset
+from cdd_jax._paper.fast.covariances import sample_matrix
+from cdd_jax._paper.fast.regressions import both_ways
+from cdd_jax._paper.fast.work import factorization_work, matrix_work
+from cdd_jax._paper.scaling import explain_nan, scaled
 
 
 def conditional_divergence(
@@ -35,12 +39,16 @@ def conditional_divergence(
     ridge: Scalar | None = None,
     target: Target = "continuous",
     symmetric: bool = True,
+    weights: PerSample | None = None,
 ) -> Array:
     """Returns the divergence between p1(y|x) and p2(y|x) (Eqs. 10 and 11).
 
-    It is the divergence between the matrices of (x, y), less that between the matrices of x. It
-    works under `jit`, `vmap` and `grad`. It ignores a shift of y that is common to all columns,
-    and only LogDet on covariances is unmoved by a change in p(x) alone.
+        D(p1 || p2) = D(C1(x, y) || C2(x, y)) - D(C1(x) || C2(x))        (Eq. 10)
+        D(p1 : p2) = (D(p1 || p2) + D(p2 || p1)) / 2                     (Eq. 11)
+
+    Here C is a sample's correntropy or covariance matrix, and D is a Bregman divergence between
+    matrices. The result does not see a constant added to y. It also grows when only p(x) changes,
+    except for LogDet on covariances when y is linear in x with noise of constant variance.
 
     Args:
         x1: (n1, p) or (n1,) inputs of the first sample.
@@ -57,9 +65,11 @@ def conditional_divergence(
             to a matrix that is singular to rounding error.
         target: "categorical" one-hot encodes y, which may then hold text.
         symmetric: the mean of the two directions (Eq. 11), or first to second (Eq. 10).
+        weights: a pair of (n1,) and (n2,) arrays that say how many times each row counts. A weight
+            of 2 is a repeated row. A row of weight 0 is padding, and may hold anything.
 
     Returns:
-        A non-negative scalar; NaN if a traced input is not finite.
+        A non-negative scalar; NaN if a traced value is bad.
 
     Raises:
         ValueError: for a bad shape, option or concrete value.
@@ -73,9 +83,10 @@ def conditional_divergence(
         True
     """
     options = checked_options(divergence, matrix, width, standardize, ridge)
-    check_choice("symmetric", symmetric, (True, False))
-    pool = conditional_pool({"x1": x1, "x2": x2}, {"y1": y1, "y2": y2}, target, options.invariance)
-    return _divergence(pool, options, bool(symmetric))
+    pool = conditional_pool(
+        {"x1": x1, "x2": x2}, {"y1": y1, "y2": y2}, target, options.invariance, weights=weights
+    )
+    return _checked_divergence(pool, options, symmetric)
 
 
 def marginal_divergence(
@@ -88,34 +99,31 @@ def marginal_divergence(
     standardize: bool = True,
     ridge: Scalar | None = None,
     symmetric: bool = True,
+    weights: PerSample | None = None,
 ) -> Array:
     """Returns the divergence between p1(x) and p2(x) (Eqs. 18 to 21).
 
-    The symmetric form is the mean of the two directions, as in Eq. 11; Eqs. 20 and 21 take their
-    sum. The arguments are those of `conditional_divergence`.
+    It is D(C1(x) || C2(x)). The symmetric form is the mean of the two directions, as in Eq. 11;
+    Eqs. 20 and 21 take their sum. The arguments are those of `conditional_divergence`.
     """
     options = checked_options(divergence, matrix, width, standardize, ridge)
+    pool = marginal_pool({"x1": x1, "x2": x2}, options.invariance, weights=weights)
+    return _checked_divergence(pool, options, symmetric)
+
+
+def _checked_divergence(pool: Pool, options: Options, symmetric: bool) -> Array:
     check_choice("symmetric", symmetric, (True, False))
-    pool = marginal_pool({"x1": x1, "x2": x2}, options.invariance)
-    return _divergence(pool, options, bool(symmetric))
+    warn_of_constant_offset(pool)
+    rows, columns = pool.rows.shape
+    work = matrix_work(rows, columns) + factorization_work(2, columns, options.divergence)
+    value = run(_divergence, pool, options, work=work, symmetric=bool(symmetric))
+    explain_nan(value, pool, options)
+    return value
 
 
-def rows_and_width(
-    rows: Array, columns: Array | int, options: Options
-) -> tuple[Array, Array | None]:
-    """Returns the pooled rows as the kernel sees them, and its width; None for covariances."""
-    if options.standardize:
-        rows = standardized(rows)
-    if options.matrix == "covariance":
-        return rows, None
-    if options.width is None:
-        return rows, silverman(rows, columns)
-    return rows, jnp.asarray(options.width, rows.dtype)
-
-
-@functools.partial(jax.jit, static_argnames="symmetric")
 def _divergence(pool: Pool, options: Options, symmetric: bool) -> Array:
-    rows, width = rows_and_width(jnp.asarray(pool.rows), pool.columns, options)
-    pair = jnp.stack([sample_matrix(group, width) for group in jnp.split(rows, pool.sizes[:1])])
-    pair = regularized(pair, options.ridge)
-    return pair_divergence(pair, pool.targets, options.divergence, symmetric)
+    rows, width, _, valid = scaled(pool.rows, pool.weights, pool.columns, options)
+    samples = (pool.sample(rows, index, length) for index, length in enumerate(pool.sizes))
+    pair = xp.stack([sample_matrix(z, width, weights) for z, weights in samples])
+    directed = both_ways(regularized(pair, options.ridge), pool.outputs, options.divergence)
+    return nan_unless(valid, directed.mean() if symmetric else directed[0, 0])

@@ -1,19 +1,19 @@
-"""The paper's permutation tests."""
+"""The paper's permutation tests (Algorithm 1)."""
 
 import dataclasses
-import functools
-from collections.abc import Callable
-from typing import Any
 
 import jax
-import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 from jax.sharding import Mesh
 
-from cdd_jax._arrays.cholesky import factorized
+from cdd_jax._arrays.control import map_over
 from cdd_jax._arrays.devices import local_mesh, map_over_devices
-from cdd_jax._arrays.numerics import epsilon, map_batches
-from cdd_jax._arrays.pvalues import combined_pvalue, pvalue
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import nan_unless
+from cdd_jax._arrays.printing import Summarised
+from cdd_jax._arrays.pvalues import min_p, pvalues
+from cdd_jax._arrays.random import fold_in, permutation, threefry_key
+from cdd_jax._arrays.running import run
 from cdd_jax._inputs.options import (
     Divergence,
     Matrix,
@@ -21,29 +21,31 @@ from cdd_jax._inputs.options import (
     Scalar,
     Target,
     check_count,
-    check_key,
     checked_options,
+    key_words,
 )
-from cdd_jax._inputs.tables import AnyArray, Pool, Table, conditional_pool, marginal_pool
+from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.reading import AnyArray, Table
+from cdd_jax._inputs.tables import conditional_pool, marginal_pool
+from cdd_jax._inputs.weights import PerSample
 from cdd_jax._inputs.widths import Widths, checked_widths
-from cdd_jax._paper.bregman import pair_divergence
-from cdd_jax._paper.divergences import rows_and_width
-from cdd_jax._paper.fast.feature_maps import Features, features_of
-from cdd_jax._paper.fast.lanczos import symmetric_von_neumann
-from cdd_jax._paper.fast.splits import MAX_ROWS, split_masks, split_matrices, unpacked
+from cdd_jax._paper.blind_spot import warn_of_constant_offset
+from cdd_jax._paper.fast.feature_maps import features_of
+from cdd_jax._paper.fast.split_divergences import split_divergences
+from cdd_jax._paper.fast.splits import MAX_ROWS, split_masks
+from cdd_jax._paper.fast.work import matrix_work, split_work
+from cdd_jax._paper.scaling import explain_nan, scaled
 
 # Every batch computes the features anew, so up to a million rows one holds the usual 500 splits.
 _MASK_ENTRIES_PER_BATCH = 2**29
 _MATRIX_ENTRIES_PER_BATCH = 2**22
-_MATRIX_ENTRIES_IN_CACHE = 2**18
-_PAIRS_PER_VECTOR = 16
 # Not a power of two: batches near 512 or 1,024 splits take longer for each split on a CPU.
 _MAX_BATCH = 800
 
 
 @jax.tree_util.register_dataclass
-@dataclasses.dataclass(frozen=True)
-class PermutationResult:
+@dataclasses.dataclass(frozen=True, repr=False)
+class PermutationResult(Summarised):
     """The outcome of a permutation test. It is a pytree, and later releases may add fields.
 
     With several widths, every field but `pvalue` gains a first axis that runs over them.
@@ -80,11 +82,15 @@ def permutation_test(
     target: Target = "continuous",
     permutations: int = 500,
     batch_size: int | None = None,
+    where: PerSample | None = None,
 ) -> PermutationResult:
     """Tests whether p(y|x) is the same in two samples, by the paper's Algorithm 1.
 
-    Whole rows are shuffled, so the level is exact only if p(x) is the same too: a change in p(x)
-    alone can be rejected. A plain offset in y is mostly missed.
+        p = (1 + #{random splits whose divergence is at least the given one's}) / (1 + P)
+
+    The divergence is Eq. 11, and each of the P splits deals the pooled rows into two groups of the
+    original sizes. Whole rows are shuffled, so the level is exact only if p(x) is the same too:
+    a change in p(x) alone can be rejected. A plain offset in y is mostly missed.
 
     Args:
         key: a JAX random key. The arguments from `x1` to `target` are those of
@@ -95,10 +101,15 @@ def permutation_test(
         permutations: the number of random splits. The smallest p-value is 1 / (permutations + 1).
         batch_size: the most splits to evaluate at once on a device; None chooses. It bounds memory
             and does not change the splits.
+        where: a pair of (n1,) and (n2,) boolean masks of the rows to use. The other rows may hold
+            anything. The masks may be traced, so one compiled program serves every sample size.
 
     Raises:
-        ValueError: for a bad shape, option or concrete value. A traced value that is not finite
-            gives a NaN p-value instead.
+        ValueError: for a bad shape, option or concrete value. A bad traced value gives a NaN
+            p-value instead.
+
+    Warns:
+        RuntimeWarning: if y is constant within each sample and differs between them.
 
     Example:
         >>> import cdd_jax, jax
@@ -109,7 +120,14 @@ def permutation_test(
     """
     unit, multiples = checked_widths(width)
     options = checked_options(divergence, matrix, unit, standardize, ridge)
-    pool = conditional_pool({"x1": x1, "x2": x2}, {"y1": y1, "y2": y2}, target, options.invariance)
+    pool = conditional_pool(
+        {"x1": x1, "x2": x2},
+        {"y1": y1, "y2": y2},
+        target,
+        options.invariance,
+        where=where,
+        check_size=_check_size,
+    )
     return _checked_test(key, pool, options, multiples, permutations, batch_size)
 
 
@@ -125,6 +143,7 @@ def marginal_test(
     ridge: Scalar | None = None,
     permutations: int = 500,
     batch_size: int | None = None,
+    where: PerSample | None = None,
 ) -> PermutationResult:
     """Tests whether p(x) is the same in two samples, by permuting `marginal_divergence` (A.2).
 
@@ -133,32 +152,15 @@ def marginal_test(
     """
     unit, multiples = checked_widths(width)
     options = checked_options(divergence, matrix, unit, standardize, ridge)
-    pool = marginal_pool({"x1": x1, "x2": x2}, options.invariance)
+    pool = marginal_pool(
+        {"x1": x1, "x2": x2}, options.invariance, where=where, check_size=_check_size
+    )
     return _checked_test(key, pool, options, multiples, permutations, batch_size)
 
 
-def split_divergences(
-    features: Features, masks: Array, size: int, targets: int, options: Options
-) -> Array:
-    """Returns Eq. 11 for each of (n, b) masks that mark `size` rows, at most half of all."""
-    packed, noises = split_matrices(features, masks, size)
-
-    def divergences(batch: Array) -> Array:
-        pairs, noise = unpacked(packed[..., batch]), noises[..., batch]
-        # Without this, rounding error divided by a ridge would tell a sample from its copy.
-        scales = jnp.sqrt(jnp.maximum(noise[:, 0], noise[:, 1]))
-        rounding = 4 * epsilon(pairs) * scales[:, None] * scales[None]
-        excess = jnp.maximum(jnp.abs(pairs[:, :, 0] - pairs[:, :, 1]) - rounding, 0)
-        pairs, factors = factorized(pairs, options.ridge, noise.T)
-        if options.divergence == "von_neumann":
-            values = symmetric_von_neumann(pairs, factors, targets)
-        else:
-            values = jax.vmap(lambda pair: pair_divergence(pair, targets, "logdet", True))(pairs.T)
-        return jnp.where(excess.sum(axis=(0, 1)) == 0, 0, values)
-
-    columns = len(noises)
-    fitting = max(_MATRIX_ENTRIES_IN_CACHE // (columns * max(columns, 32)), _PAIRS_PER_VECTOR)
-    return map_batches(divergences, masks.shape[1], fitting)
+def _check_size(rows: int, _inputs: int, _outputs: int) -> None:
+    if rows > MAX_ROWS:
+        raise ValueError(f"the samples have {rows} rows; the limit is {MAX_ROWS}, so subsample.")
 
 
 def _checked_test(
@@ -169,22 +171,29 @@ def _checked_test(
     permutations: int,
     batch_size: int | None,
 ) -> PermutationResult:
-    check_key(key)
     check_count("permutations", permutations)
     rows, columns = pool.rows.shape
-    if rows > MAX_ROWS:
-        raise ValueError(f"the samples have {rows} rows; the limit is {MAX_ROWS}, so subsample.")
     if batch_size is None:
         fitting = min(_MASK_ENTRIES_PER_BATCH // rows, _MATRIX_ENTRIES_PER_BATCH // columns**2)
         batch_size = min(max(fitting, 1), _MAX_BATCH)
     check_count("batch_size", batch_size)
-    arguments = key, pool, options, multiples
-    return _test(*arguments, int(permutations), int(batch_size), local_mesh(arguments))
+    arrays = key_words(key), pool, options, multiples
+    warn_of_constant_offset(pool)
+    work = 2 * matrix_work(rows, columns) + int(permutations) * split_work(rows, columns)
+    result = run(
+        _test,
+        *arrays,
+        work=work * (1 if multiples is None else len(multiples)),
+        permutations=int(permutations),
+        batch_size=int(batch_size),
+        mesh=local_mesh(arrays),
+    )
+    explain_nan(result.pvalue, pool, options, multiples)
+    return result
 
 
-@functools.partial(jax.jit, static_argnames=("permutations", "batch_size", "mesh"))
 def _test(
-    key: Array,
+    words: Array,
     pool: Pool,
     options: Options,
     multiples: Array | None,
@@ -192,28 +201,29 @@ def _test(
     batch_size: int,
     mesh: Mesh | None,
 ) -> PermutationResult:
+    key, (first, second) = threefry_key(words), pool.counts
+    count = first + second
     # The smaller sample goes first, so that the order of unequal samples changes nothing.
-    size = min(pool.sizes)
-    rows = jnp.roll(pool.rows, size if pool.sizes[0] > size else 0, axis=0)
-    order = jax.random.permutation(jax.random.fold_in(key, 0), len(rows))
-    rows, width = rows_and_width(rows[order], pool.columns, options)
-    if width is not None and multiples is not None:
-        width *= multiples.astype(rows.dtype)
-    several = width is not None and width.ndim == 1
-
-    def each_width(function: Callable[[Any], Any], argument: Any) -> Any:
-        # Under `vmap`, every width would pay for the frequencies that the narrowest needs.
-        return lax.map(function, argument) if several else function(argument)
-
-    features = each_width(functools.partial(features_of, rows), width)
+    smaller, start = first - (first > second) * (first - second), (first > second) * first
+    # Shuffling once makes the given split's rounding errors like those of any other.
+    order = permutation(fold_in(key, 0), len(pool.rows), count)
+    shuffled = xp.take(pool.rows, (start + order) % count, axis=0)
+    rows, width, _, valid = scaled(shuffled, pool.weights, pool.columns, options, multiples)
 
     def evaluate(splits: Array) -> Array:
-        masks = split_masks(key, splits, order, size)
-        return each_width(
-            lambda one: split_divergences(one, masks, size, pool.targets, options), features
-        ).T
+        masks = split_masks(key, splits, order, smaller, count)
+
+        def at_width(width: Array | None) -> Array:
+            features = features_of(rows, width)
+            return split_divergences(features, masks, smaller, count, pool.outputs, options)
+
+        # As a batch, every width would pay for the frequencies that the narrowest needs.
+        return at_width(width) if width is None or width.ndim == 0 else map_over(at_width, width).T
 
     values = map_over_devices(evaluate, permutations + 1, batch_size, mesh).T
-    statistic, null = values[..., 0], values[..., 1:]
-    combined, separate = combined_pvalue(values) if several else (pvalue(statistic, null),) * 2
-    return PermutationResult(statistic, combined, null, width, separate)
+    values = nan_unless(valid[..., None], values)
+    if values.ndim == 1:
+        combined = separate = pvalues(values[:1], values[1:])[0]
+    else:
+        combined, separate = min_p(values)
+    return PermutationResult(values[..., 0], combined, values[..., 1:], width, separate)

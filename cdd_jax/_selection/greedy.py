@@ -1,17 +1,21 @@
-"""Greedy feature selection (section 5.3)."""
+"""Choosing columns one at a time, each time the one that most raises a divergence."""
 
 import dataclasses
-import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
-import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 
-from cdd_jax._arrays.cholesky import RIDGE, positive_scales
+from cdd_jax._arrays.cholesky import RIDGE_EPSILONS, positive_scales
+from cdd_jax._arrays.control import scan, updated
 from cdd_jax._arrays.moments import standardized
-from cdd_jax._arrays.numerics import einsum, epsilon
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import diagonal, epsilon, nan_unless
+from cdd_jax._arrays.printing import Summarised
+from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.random import permutation, threefry_key
+from cdd_jax._arrays.running import run
 from cdd_jax._inputs.options import (
     Divergence,
     Matrix,
@@ -19,14 +23,17 @@ from cdd_jax._inputs.options import (
     Scalar,
     Target,
     check_count,
-    check_key,
     checked_options,
+    key_words,
 )
-from cdd_jax._inputs.tables import Pool, Table, conditional_pool
-from cdd_jax._paper.divergences import rows_and_width
+from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.reading import Table
+from cdd_jax._inputs.tables import conditional_pool
+from cdd_jax._paper.fast.covariances import cross_block
 from cdd_jax._paper.fast.feature_maps import Features, features_of
-from cdd_jax._paper.fast.quadrature import integration_rule, node_count
-from cdd_jax._paper.matrices import cross_block
+from cdd_jax._paper.fast.quadrature import node_count, quadrature
+from cdd_jax._paper.fast.work import feature_work
+from cdd_jax._paper.scaling import explain_nan, scaled
 from cdd_jax._selection.stepwise import Factor, Side
 
 MAX_CANDIDATES = 1_000_000
@@ -35,12 +42,12 @@ _MAX_STATE_BYTES = 4e9
 _COLUMNS_PER_PASS = 32
 _MAX_WHOLE_MATRIX = 4096
 # In machine epsilons of a column's variance: a linear fit that leaves less is lost to rounding.
-_REDUNDANT = 1000
+_REDUNDANT_EPSILONS = 1000
 
 
 @jax.tree_util.register_dataclass
-@dataclasses.dataclass(frozen=True)
-class Selection:
+@dataclasses.dataclass(frozen=True, repr=False)
+class Selection(Summarised):
     """The outcome of `select_features`. It is a pytree, and later releases may add fields.
 
     Attributes:
@@ -91,24 +98,53 @@ def select_features(
     """
     options = checked_options(divergence, matrix, width, standardize, ridge)
     check_count("k", k)
-    if key is not None:
-        check_key(key)
-    pool = conditional_pool({"x": x}, {"y": y}, target, options.invariance, MAX_CANDIDATES)
-    candidates, dtype = pool.rows.shape[1] - pool.targets, pool.rows.dtype
-    if k > candidates:
-        raise ValueError(f"k is {k}, but x has {candidates} columns; choose at most {candidates}.")
-    nodes = node_count(dtype) if divergence == "von_neumann" else 1
-    size = nodes * candidates * (k + pool.targets * (2 if key is None else 8)) * dtype.itemsize
+    words = None if key is None else key_words(key)
+
+    def check_size(_rows: int, candidates: int, _outputs: int) -> None:
+        if k > candidates:
+            raise ValueError(
+                f"k is {k}, but x has {candidates} columns; choose at most {candidates}."
+            )
+
+    pool = conditional_pool(
+        {"x": x},
+        {"y": y},
+        target,
+        options.invariance,
+        max_inputs=MAX_CANDIDATES,
+        check_size=check_size,
+    )
+    candidates, dtype = pool.rows.shape[1] - pool.outputs, pool.rows.dtype
+    nodes = node_count(dtype, divergence)
+    size = nodes * candidates * (k + pool.outputs * (2 if key is None else 8)) * dtype.itemsize
     if size > _MAX_STATE_BYTES:
         raise ValueError(
             f"choosing k = {k} of {candidates} columns would hold {size / 1e9:.1f} GB, and the "
             f"limit is {_MAX_STATE_BYTES / 1e9:g} GB; lower k, or pass divergence='logdet'."
         )
-    return _select(key, pool, options, int(k), options.standardize and target == "continuous")
+    passes = 3 + (2 if _forms_whole_matrix(candidates, k) else k)
+    selection = run(
+        _select,
+        words,
+        pool,
+        options,
+        work=passes * feature_work(*pool.rows.shape) + 10 * k * size,
+        k=int(k),
+        orient=options.standardize and target == "continuous",
+    )
+    explain_nan(selection.scores, pool, options)
+    return selection
 
 
 class _Search(NamedTuple):
-    """`factor` and `sides` have a first axis over the shifts of the diagonal."""
+    """The greedy search, part of the way through.
+
+    Attributes:
+        factor: the Cholesky factor of the candidates' matrix, over the chosen columns.
+        sides: the terms of the divergence.
+        linear: the same factor of their correlations, which shows the redundant candidates.
+        taken: (p,) which have been chosen.
+    """
 
     factor: Factor
     sides: list[Side]
@@ -116,81 +152,79 @@ class _Search(NamedTuple):
     taken: Array
 
 
-@functools.partial(jax.jit, static_argnames=("k", "orient"))
-def _select(key: Array | None, pool: Pool, options: Options, k: int, orient: bool) -> Selection:
-    rows, width = rows_and_width(jnp.asarray(pool.rows), pool.columns, options)
-    count = rows.shape[1] - pool.targets
+def _select(words: Array | None, pool: Pool, options: Options, k: int, orient: bool) -> Selection:
+    rows, width, _, valid = scaled(pool.rows, None, pool.columns, options)
+    count = rows.shape[1] - pool.outputs
     if orient:
         rows = _oriented(rows, count)
     features = features_of(rows, width)
     x, y = features.columns(slice(count)), features.columns(slice(count, None))
-    own = cross_block(x, y)
-    pairs: list[tuple[Array, Array | None]] = [(own, None)]
-    if key is not None:
+    with_y = cross_block(features, y)
+    own, of_y = with_y[:count], (with_y[count:] + with_y[count:].T) / 2
+    crosses: list[tuple[Array, Array | None]] = [(own, None)]
+    if words is not None:
         # Shuffling y gives the same matrix as shuffling x, for less.
-        shuffled = cross_block(x, _shuffled(key, y))
-        pairs = [(own, shuffled), (shuffled, own)]
-    variances = cross_block(features, features, "i")
+        order = permutation(threefry_key(words), len(rows), len(rows))
+        shuffled = cross_block(x, dataclasses.replace(y, offsets=y.offsets[order]))
+        crosses = [(own, shuffled), (shuffled, own)]
+    of_x, column_of = _matrix_reader(x, k)
+    variances = xp.concatenate([of_x, diagonal(of_y)])
 
-    floors = RIDGE * epsilon(rows) * positive_scales(variances)
-    ridges = floors
+    ridges = RIDGE_EPSILONS * epsilon(rows) * positive_scales(variances)
     if options.ridge is not None:
-        asked = jnp.asarray(options.ridge, rows.dtype)
-        ridges = jnp.maximum(floors, jnp.where(asked >= 0, asked, jnp.nan))
-    shifts, weights = integration_rule(variances + ridges, options.divergence)
-    outputs = cross_block(y, y)
+        ridges = xp.maximum(ridges, xp.asarray(options.ridge, rows.dtype))
+    rule = quadrature((variances + ridges)[:, None], options.divergence)
+    added = ridges[None] + rule.shifts[:, None]
+    shifted_y = of_y[None] + added[:, count:, None] * xp.eye(pool.outputs, dtype=rows.dtype)[None]
 
-    def start(shift: Array) -> tuple[Factor, list[Side]]:
-        added = ridges + shift
-        sides = [Side.empty(outputs + jnp.diag(added[count:]), *pair) for pair in pairs]
-        return Factor.empty(k, (variances + added)[:count], added[:count]), sides
-
-    units = rows[:, :count] if options.standardize else standardized(rows[:, :count])
-    varies = jnp.any(units != 0, axis=0)
-    exact = jnp.full(count, _REDUNDANT * epsilon(rows), rows.dtype)
-    linear = Factor.empty(k, jnp.where(varies, 1, exact), exact)
-    column_of = _column_reader(x, k)
+    standard = rows[:, :count] if options.standardize else standardized(rows[:, :count])[0]
+    varies = xp.any(standard != 0, axis=0)
+    redundant = xp.full((1, count), _REDUNDANT_EPSILONS * epsilon(rows), rows.dtype)
 
     def choose(search: _Search, step: Array) -> tuple[_Search, tuple[Array, Array]]:
         before = search.factor.variances
-        gains = sum(jax.vmap(Side.gains)(side, before) for side in search.sides)
-        standing = jnp.where(search.taken, -1, varies * (1 + (search.linear.variances > exact)))
-        gains = jnp.nan_to_num(einsum("s,sp->p", weights, gains))
-        pick = jnp.argmax(jnp.where(standing == standing.max(), gains, -jnp.inf))
+        gains = xp.stack([side.gains(before) for side in search.sides]).sum(axis=0)
+        gains = einsum("s,sp->p", rule.weights, gains)
+        gains = xp.where(gains > -xp.inf, gains, 0)
+        # New columns come before redundant ones, and those before constants.
+        is_new = (search.linear.variances > redundant)[0]
+        standing = xp.where(search.taken, -1, varies * (1 + is_new))
+        pick = xp.where(standing == standing.max(), gains, -xp.inf).argmax()
 
-        factor = jax.vmap(Factor.extended, (0, None, None, None))(
-            search.factor, step, pick, column_of(pick)
-        )
+        factor = search.factor.extended(step, pick, column_of(pick))
         sides = [
-            jax.vmap(Side.extended, (0, None, 0, 0))(
-                side, pick, before[:, pick], factor.rows[:, step]
-            )
-            for side in search.sides
+            side.extended(pick, before[:, pick], factor.rows[:, step]) for side in search.sides
         ]
-        correlations = einsum("n,np->p", units[:, pick], units) / len(units)
+        correlations = einsum("n,np->p", standard[:, pick], standard) / len(standard)
         linear = search.linear.extended(step, pick, correlations)
-        score = einsum("s,tsqq->", weights, jnp.stack([side.moments for side in sides]))
-        return _Search(factor, sides, linear, search.taken.at[pick].set(True)), (pick, score)
+        traces = xp.hstack([diagonal(side.moments) for side in sides])
+        score = xp.sum(rule.weights[:, None] * traces)
+        return _Search(factor, sides, linear, updated(search.taken, pick, True)), (pick, score)
 
-    search = _Search(*jax.vmap(start)(shifts), linear, jnp.zeros(count, bool))
-    indices, scores = lax.scan(choose, search, jnp.arange(k))[1]
-    return Selection(indices, jnp.where(jnp.isfinite(variances).all(), scores, jnp.nan))
+    start = _Search(
+        Factor.empty(k, of_x[None] + added[:, :count], added[:, :count]),
+        [Side.empty(shifted_y, *cross) for cross in crosses],
+        Factor.empty(k, xp.where(varies[None], 1, redundant), redundant),
+        xp.zeros(count, bool),
+    )
+    indices, scores = scan(choose, start, xp.arange(k))[1]
+    return Selection(indices, nan_unless(valid, scores))
 
 
 def _oriented(rows: Array, count: int) -> Array:
     """Negates each standardised candidate whose strongest correlation with y is negative."""
     correlations = einsum("ni,nq->iq", rows, rows[:, count:])
     falls = correlations.max(axis=1) < -correlations.min(axis=1)
-    return jnp.where(falls.at[count:].set(False)[None], -rows, rows)
+    return xp.where((falls & (xp.arange(len(falls)) < count))[None], -rows, rows)
 
 
-def _shuffled(key: Array, features: Features) -> Features:
-    return dataclasses.replace(features, offsets=jax.random.permutation(key, features.offsets))
+def _forms_whole_matrix(candidates: int, k: int) -> bool:
+    return candidates <= min(_COLUMNS_PER_PASS * k, _MAX_WHOLE_MATRIX)
 
 
-def _column_reader(x: Features, k: int) -> Callable[[Array], Array]:
-    """Returns a function that gives one column of the matrix, which is formed only if small."""
-    if x.offsets.shape[1] <= min(_COLUMNS_PER_PASS * k, _MAX_WHOLE_MATRIX):
+def _matrix_reader(x: Features, k: int) -> tuple[Array, Callable[[Array], Array]]:
+    """Returns the diagonal of the candidates' matrix, and a function that gives one column."""
+    if _forms_whole_matrix(x.offsets.shape[1], k):
         whole = cross_block(x, x)
-        return lambda pick: whole[pick]
-    return lambda pick: cross_block(x, x.columns(pick[None]))[:, 0]
+        return diagonal(whole), lambda pick: whole[pick]
+    return cross_block(x, x, "i"), lambda pick: cross_block(x, x.columns(pick[None]))[:, 0]

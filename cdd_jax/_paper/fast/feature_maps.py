@@ -1,7 +1,11 @@
-"""Feature maps whose covariances, summed over features, give a sample's matrix.
+"""Feature maps whose covariances, summed over the features, give a sample's matrix.
 
 The Gaussian kernel only compares scalars, so the trapezoid rule on its Fourier transform turns it
-into a short sum of products of sines and cosines. Eq. 9 is then linear in the number of rows.
+into a short sum over frequencies f:
+
+    exp(-(a - b)^2 / 2) = sum of c_f^2 (cos fa cos fb + sin fa sin fb)
+
+Eq. 9 is then a sum of covariances, whose cost is linear in the number of rows.
 """
 
 import dataclasses
@@ -9,10 +13,11 @@ import math
 from typing import Self
 
 import jax
-import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 
+from cdd_jax._arrays.control import Index, cond, updated
 from cdd_jax._arrays.moments import anchors
+from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import epsilon, sin_pi
 
 _FREQUENCIES_PER_BLOCK = 8
@@ -35,7 +40,11 @@ class LinearFeatures:
     def blocks(self) -> int:
         return 1
 
-    def block(self, offsets: Array, index: Array | int) -> Array:
+    @property
+    def per_block(self) -> int:
+        return 1
+
+    def block(self, offsets: Array, index: Index) -> Array:
         return offsets.T[None]
 
     def columns(self, index: Array | slice) -> Self:
@@ -66,35 +75,41 @@ class FourierFeatures:
     def of(cls, z: Array, width: Array) -> Self:
         # Past `reach` the kernel is below rounding error, and so is its Fourier transform.
         reach = math.sqrt(-2 * math.log(epsilon(z)))
-        width = jnp.where((width > 0) & jnp.isfinite(width), width, jnp.nan)
-        centres, offsets = lax.cond(
-            jnp.ptp(z) > _SPAN_WORTH_CLOSING * width,
-            lambda: _place_with_gaps_closed(z, width, reach),
-            lambda: _place(z, width),
+        # A width that is not positive would give a loop of any length, and its result is not used.
+        width = xp.where(width > 0, width, xp.nan)
+        centres = anchors(z)
+        centres, offsets = (centres - centres[0]) / width, (z - centres[None]) / width
+        span = xp.ptp(centres[None] + offsets)
+        centres, offsets, span = cond(
+            span <= _SPAN_WORTH_CLOSING,
+            lambda: (centres, offsets, span),
+            lambda: _with_gaps_closed(z, width, offsets, reach),
         )
-        period = jnp.ptp(centres[None] + offsets) + reach
-        blocks = jnp.ceil(reach * period / (2 * jnp.pi * _FREQUENCIES_PER_BLOCK))
-        # One block is enough to carry a NaN through to the result.
-        return cls(centres, offsets, period, jnp.where(jnp.isfinite(blocks), blocks, 1).astype(int))
+        period = span + reach
+        blocks = xp.ceil(reach * period / (2 * xp.pi * _FREQUENCIES_PER_BLOCK))
+        return cls(centres, offsets, period, xp.where(xp.isfinite(blocks), blocks, 1).astype(int))
 
-    def block(self, offsets: Array, index: Array | int) -> Array:
+    @property
+    def per_block(self) -> int:
+        return 2 * _FREQUENCIES_PER_BLOCK
+
+    def block(self, offsets: Array, index: Index) -> Array:
         """Returns one block of features, (f, d, rows), for some rows of `self.offsets`.
 
-        Each is a sinusoid less its value at the anchor, written as a product. Plain sinusoids
-        would lose a column that is narrow beside the width to cancellation.
+        Each is a sinusoid less its value at the anchor, written as a product of two sines. Plain
+        sinusoids would lose a column that is narrow beside the width to cancellation.
         """
-        slots = jnp.arange(2 * _FREQUENCIES_PER_BLOCK)[:, None, None]
-        harmonics = (index * _FREQUENCIES_PER_BLOCK + slots // 2).astype(offsets.dtype) + 0.5
-        quarter_turns = (slots % 2).astype(offsets.dtype) / 2
-        frequencies = harmonics / self.period
-        amplitudes = jnp.sqrt(8 * math.sqrt(2 * math.pi) / self.period) * jnp.exp(
-            -((jnp.pi * frequencies) ** 2)
+        dtype, offsets = offsets.dtype, offsets.T.copy()
+        harmonics = index * _FREQUENCIES_PER_BLOCK + xp.arange(_FREQUENCIES_PER_BLOCK)
+        frequencies = (harmonics.astype(dtype)[:, None, None, None] + 0.5) / self.period
+        phases = xp.asarray([0, 0.5], dtype)[None, :, None, None]
+        amplitudes = xp.sqrt(8 * math.sqrt(2 * math.pi) / self.period) * xp.exp(
+            -((xp.pi * frequencies) ** 2)
         )
-        midpoints = (2 * self.anchors[None] + offsets).T[None]
-        return (
-            amplitudes
-            * sin_pi(frequencies * offsets.T[None])
-            * sin_pi(frequencies * midpoints + quarter_turns)
+        midpoints = 2 * self.anchors[:, None] + offsets
+        halves = amplitudes * sin_pi(frequencies * offsets[None, None])
+        return (halves * sin_pi(frequencies * midpoints[None, None] + phases)).reshape(
+            self.per_block, *offsets.shape
         )
 
     def columns(self, index: Array | slice) -> Self:
@@ -111,18 +126,19 @@ def features_of(z: Array, width: Array | None) -> Features:
     return LinearFeatures.of(z) if width is None else FourierFeatures.of(z, width)
 
 
-def _place(z: Array, width: Array) -> tuple[Array, Array]:
-    centres = anchors(z)
-    return (centres - centres[0]) / width, (z - centres[None]) / width
+def _with_gaps_closed(
+    z: Array, width: Array, offsets: Array, reach: float
+) -> tuple[Array, Array, Array]:
+    """Shrinks every gap wider than `reach`, so that an outlier costs a few frequencies only.
 
-
-def _place_with_gaps_closed(z: Array, width: Array, reach: float) -> tuple[Array, Array]:
-    """Shrinks every gap wider than `reach`, so that an outlier costs a few frequencies only."""
-    ordered, origins = lax.sort_key_val(z.ravel(), jnp.arange(z.size))
-    gaps = jnp.minimum(jnp.diff(ordered, prepend=ordered[:1]) / width, reach)
-    moved = jnp.zeros_like(gaps).at[origins].set(jnp.cumsum(gaps)).reshape(z.shape)
+    Returns:
+        The new anchors, offsets and span.
+    """
+    order = xp.argsort(z.ravel())
+    ordered = z.ravel()[order]
+    places = xp.cumsum(xp.minimum(xp.diff(ordered, prepend=ordered[:1]) / width, reach))
+    moved = updated(xp.zeros_like(places), order, places).reshape(z.shape)
     centres = anchors(moved)
-    _, exact = _place(z, width)
     # No gap was closed within reach of an anchor, and there the raw difference is more precise.
-    offsets = jnp.where(jnp.abs(exact) <= reach, exact, moved - centres[None])
-    return centres - centres[0], jnp.where(jnp.isfinite(z), offsets, jnp.nan)
+    offsets = xp.where(xp.abs(offsets) <= reach, offsets, moved - centres[None])
+    return centres - centres[0], offsets, places[-1]

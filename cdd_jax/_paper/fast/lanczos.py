@@ -1,8 +1,10 @@
 """The symmetric von Neumann divergence for large batches of matrices.
 
-Eq. 11 is half the inner product of A - B with the difference of their logarithms. A logarithm is
-an integral of inverses, and once a matrix is tridiagonal each inverse is a short recurrence: one
-reduction serves every node, where `_bregman` factorises at each.
+    D(A, B) + D(B, A) = tr((A - B)(log A - log B))
+
+A logarithm is an integral of inverses, and once a matrix is tridiagonal each inverse is a short
+recurrence. So one reduction serves every node of the integral, where `regressions` factorises the
+matrix again at each.
 
 The reduction runs on Cholesky factors (Golub-Kahan-Lanczos). On the matrices themselves it would
 lose every eigenvalue below epsilon times the largest, and raw data has those.
@@ -13,12 +15,13 @@ every operation is vectorised over them.
 
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 
-from cdd_jax._arrays.numerics import einsum, epsilon, leading_diagonal, sum_products
-from cdd_jax._paper.fast.quadrature import rule_for_diagonals
+from cdd_jax._arrays.control import Index, cond, fori_loop, scan, trimmed, updated, while_loop
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import epsilon, leading_diagonal
+from cdd_jax._arrays.products import einsum, sum_products
+from cdd_jax._paper.fast.quadrature import Quadrature, quadrature
 
 
 class Bidiagonal(NamedTuple):
@@ -31,7 +34,7 @@ class Bidiagonal(NamedTuple):
         betas: (k, g, b) the entries beside it; the last is zero.
     """
 
-    steps: Array
+    steps: Index
     basis: Array
     alphas: Array
     betas: Array
@@ -46,68 +49,67 @@ class _Lanczos(NamedTuple):
     residual: Array
 
 
-def symmetric_von_neumann(pairs: Array, factors: Array, targets: int) -> Array:
+def symmetric_von_neumann(pairs: Array, factors: Array, outputs: int) -> Array:
     """Returns Eq. 11 for (d, d, 2, b) matrices, given upper Cholesky factors; y comes last."""
     diagonals = leading_diagonal(pairs)
     scales = diagonals.sum(axis=(0, 1), keepdims=True)
-    rule = jax.vmap(rule_for_diagonals, out_axes=1)((diagonals / scales).T)
-    change, factors = (pairs[:, :, 0] - pairs[:, :, 1]) / scales, factors * lax.rsqrt(scales)[None]
-    if targets == 1:
-        total = _last_column_pairing(change, factors, *rule)
+    rule = quadrature(diagonals / scales, "von_neumann")
+    change, unit = (pairs[:, :, 0] - pairs[:, :, 1]) / scales, 1 / xp.sqrt(scales)
+    if outputs == 1:
+        total = _last_column_trace(change, factors, unit, rule)
     else:
-        total = _pairing(change, factors, *rule)
-        if given := len(pairs) - targets:
-            total -= _pairing(change[:given, :given], factors[:given, :given], *rule)
-    return scales.ravel() * jnp.maximum(total, 0) / 2
+        total = _trace(change, factors, unit, rule)
+        if inputs := len(pairs) - outputs:
+            total = total - _trace(change[:inputs, :inputs], factors[:inputs, :inputs], unit, rule)
+    return scales.ravel() * xp.where(total < 0, 0, total) / 2
 
 
-def _last_column_pairing(change: Array, factors: Array, shifts: Array, weights: Array) -> Array:
-    """Returns `_pairing` less its value without the last row and column.
+def _last_column_trace(change: Array, factors: Array, unit: Array, rule: Quadrature) -> Array:
+    """Returns `_trace` less its value without the last row and column.
 
     The inverses with and without them differ by the outer product of one regression.
     """
-    steps, basis, alphas, betas = _bidiagonalize(factors, stop_early=True)
+    steps, basis, alphas, betas = _bidiagonalize(factors, unit, stop_early=True)
 
-    def substitute(index: Array, carry: tuple[Array, Array]) -> tuple[Array, Array]:
-        k = steps - 1 - index
-        rest, multiplier = _eliminate(carry[0], alphas[k], betas[k], shifts)
-        return rest, basis[k][:, None] + multiplier[None] * carry[1]
+    def substitute(index: Index, state: tuple[Array, Array]) -> tuple[Array, Array]:
+        k, (rest, regressions) = steps - 1 - index, state
+        rest, multiplier = _eliminate(rest, alphas[k], betas[k], rule.shifts)
+        return rest, basis[k][:, None] + multiplier[None] * regressions
 
-    ones = jnp.ones((len(shifts), *alphas.shape[1:]), shifts.dtype)
-    start = ones, jnp.zeros((len(basis), *ones.shape), ones.dtype)
-    pivots, regressions = lax.fori_loop(0, steps, substitute, start)
-    a, b = jnp.unstack(regressions * jnp.sqrt(weights[:, None] / pivots)[None], axis=2)
-    difference, total = b - a, a + b
-    changed = sum_products(change[:, :, None], difference[:, None])
-    return einsum("sb->b", sum_products(changed, total))
+    ones = xp.ones((len(rule.shifts), *alphas.shape[1:]), change.dtype)
+    start = ones, xp.zeros((len(basis), *ones.shape), ones.dtype)
+    pivots, regressions = fori_loop(steps, substitute, start)
+    weighted = regressions * xp.sqrt(rule.weights[:, None] / pivots)[None]
+    a, b = weighted[:, :, 0], weighted[:, :, 1]
+    return xp.sum(change * einsum("isb,jsb->ijb", b - a, b + a), axis=(0, 1))
 
 
-def _pairing(change: Array, factors: Array, shifts: Array, weights: Array) -> Array:
-    """Returns tr((A - B)(log A - log B))."""
-    _, basis, alphas, betas = _bidiagonalize(factors, stop_early=False)
-    steps = jnp.arange(len(change))
+def _trace(change: Array, factors: Array, unit: Array, rule: Quadrature) -> Array:
+    """Returns tr((A - B)(log A - log B)), where `change` is A - B."""
+    _, basis, alphas, betas = _bidiagonalize(factors, unit, stop_early=False)
+    steps = xp.arange(len(change))
 
-    def eliminate(rest: Array, entries: tuple[Array, Array]) -> tuple[Array, tuple]:
-        rest, multiplier = _eliminate(rest, *entries, shifts)
-        return rest, (rest, multiplier)
+    def eliminate(rest: Array, k: Array) -> tuple[Array, tuple[Array, Array]]:
+        rest, multiplier = _eliminate(rest, alphas[k], betas[k], rule.shifts)
+        return rest, (rest + betas[k - 1][None] ** 2, multiplier)
 
-    def next_row(carry: tuple[Array, Array], entries: tuple[Array, ...]) -> tuple[tuple, Array]:
+    def next_row(state: tuple[Array, Array], k: Array) -> tuple[tuple[Array, Array], Array]:
         # Left of its diagonal, each row of an inverse is a multiple of the row above.
-        row, inherited = carry
-        k, pivot, multiplier = entries
-        corner = inherited + 1 / pivot
-        row = lax.dynamic_update_index_in_dim(row, corner, k, axis=1)
-        below = (row * multiplier[:, None], corner * multiplier**2)
-        return below, sum_products(row, weights[:, None, None])
+        (row, inherited), multiplier = state, multipliers[-1 - k]
+        corner = inherited + 1 / pivots[-1 - k]
+        row = updated(row, k, corner)
+        below = row * multiplier[None], corner * multiplier**2
+        return below, sum_products(row, rule.weights[None, :, None], 1)
 
-    ones = jnp.ones((len(shifts), *alphas.shape[1:]), shifts.dtype)
-    _, (rests, multipliers) = lax.scan(eliminate, ones, (alphas, betas), reverse=True)
-    pivots = rests + jnp.roll(betas, 1, axis=0)[:, None] ** 2
-    zeros = jnp.zeros((len(shifts), *alphas.shape), shifts.dtype)
-    _, lower = lax.scan(next_row, (zeros, zeros[:, 0]), (steps, pivots, multipliers))
-    integral = lower.T + jnp.triu(lower.T, 1).mT
-    logs = -einsum("kigb,bgkl,ljgb->bgij", basis, integral, basis)
-    return jnp.sum(change.T * (logs[:, 0] - logs[:, 1]), axis=(1, 2))
+    ones = xp.ones((len(rule.shifts), *alphas.shape[1:]), change.dtype)
+    _, (pivots, multipliers) = scan(eliminate, ones, steps[::-1])
+    start = xp.zeros((len(steps), *ones.shape), ones.dtype), xp.zeros_like(ones)
+    # The lower triangle of minus log T, up to a multiple of the identity that both matrices share.
+    lower = scan(next_row, start, steps)[1]
+    # Both triangles count alike against the symmetric change.
+    lower = lower * (2 - xp.eye(len(steps), dtype=ones.dtype))[..., None, None]
+    logs = -einsum("kigb,gbkj->ijgb", basis, einsum("klgb,ljgb->gbkj", lower, basis))
+    return xp.sum(change * (logs[:, :, 0] - logs[:, :, 1]), axis=(0, 1))
 
 
 def _eliminate(rest: Array, alpha: Array, beta: Array, shifts: Array) -> tuple[Array, Array]:
@@ -120,57 +122,61 @@ def _eliminate(rest: Array, alpha: Array, beta: Array, shifts: Array) -> tuple[A
     return shifts[:, None] + alpha**2 * (rest / below), -alpha * beta / below
 
 
-def _bidiagonalize(factors: Array, stop_early: bool) -> Bidiagonal:
-    """Runs Golub-Kahan-Lanczos from the last coordinate, reorthogonalising the basis.
+def _bidiagonalize(factors: Array, unit: Array, stop_early: bool) -> Bidiagonal:
+    """Runs Golub-Kahan-Lanczos on `unit` times the factors, from the last coordinate.
 
-    This is also conjugate gradients for the regression of the last column on the others. With
-    `stop_early` it ends once every such residual is below rounding error.
+    The basis is reorthogonalised at each step. This is also conjugate gradients for the regression
+    of the last column on the others. With `stop_early` it ends once every such residual is below
+    rounding error.
     """
-    size = len(factors)
-    coordinates = jnp.arange(size)[:, None, None]
+    size, dtype = len(factors), factors.dtype
+    coordinates = xp.arange(size)[:, None, None]
 
-    def unfinished(state: _Lanczos) -> Array:
-        unsolved = jnp.any(state.residual > epsilon(factors)) if stop_early else True
+    def unfinished(state: _Lanczos) -> Array | bool:
+        unsolved = xp.any(state.residual > epsilon(factors)) if stop_early else True
         return (state.reduced.steps < size) & unsolved
 
     def advance(state: _Lanczos) -> _Lanczos:
         (k, basis, alphas, betas), right = state.reduced, state.right
-        basis = basis.at[k].set(right)
-        left = sum_products(factors, right[None], 1) - state.beta[None] * state.left
+        basis = updated(basis, k, right)
+        found = trimmed(basis, k + 1)
+        left = unit * sum_products(factors, right[None], 1) - state.beta[None] * state.left
         left, alpha = _normalized(left)
-        rest = sum_products(factors, left[:, None]) - alpha[None] * right
+        rest = unit * sum_products(factors, left[:, None]) - alpha[None] * right
 
         def restarted() -> Array:
             # Where only rounding error is left, go on from the coordinate that is least covered.
-            fresh = coordinates == jnp.sum(basis**2, axis=0).argmin(axis=0, keepdims=True)
-            return jnp.where(exhausted[None], fresh.astype(rest.dtype), rest)
+            fresh = coordinates == xp.sum(found**2, axis=0).argmin(axis=0, keepdims=True)
+            return xp.where(exhausted[None], fresh.astype(dtype), rest)
 
         exhausted = _normalized(rest)[1] <= 4 * epsilon(factors) * alpha
-        rest = lax.cond(exhausted.any(), restarted, lambda: rest)
-        overlaps = sum_products(basis, rest[None], 1)
-        right, beta = _normalized(rest - sum_products(basis, overlaps[:, None]))
-        beta = jnp.where(exhausted, 0, beta)
+        rest = cond(exhausted.any(), restarted, lambda: rest)
+        overlaps = sum_products(found, rest[None], 1)
+        right, beta = _normalized(rest - sum_products(found, overlaps[:, None]))
+        beta = xp.where(exhausted, 0, beta)
 
         # Eliminating T[1:, 1:] from the top down gives the residual; a pivot is alpha^2 + surplus.
         pivot = alpha**2 + state.surplus
-        surplus = beta**2 * jnp.where(k == 0, 1, state.surplus / pivot)
-        residual = jnp.where(k == 0, 1, state.residual * alpha * beta / pivot)
-        reduced = Bidiagonal(k + 1, basis, alphas.at[k].set(alpha), betas.at[k].set(beta))
+        surplus = beta**2 * xp.where(k == 0, 1, state.surplus / pivot)
+        residual = xp.where(k == 0, 1, state.residual * alpha * beta / pivot)
+        reduced = Bidiagonal(k + 1, basis, updated(alphas, k, alpha), updated(betas, k, beta))
         return _Lanczos(reduced, right, left, beta, surplus, residual)
 
-    vectors = jnp.zeros_like(factors[0])
+    def zeros(*leading: int) -> Array:
+        return xp.zeros((*leading, *factors.shape[2:]), dtype)
+
     start = _Lanczos(
-        Bidiagonal(jnp.array(0), jnp.zeros_like(factors), vectors, vectors),
-        right=vectors.at[-1].set(1),
-        left=vectors,
-        beta=vectors[0],
-        surplus=vectors[0],
-        residual=vectors[0] + 1,
+        Bidiagonal(0, zeros(size, size), zeros(size), zeros(size)),
+        right=zeros(size) + (coordinates == size - 1),
+        left=zeros(size),
+        beta=zeros(),
+        surplus=zeros(),
+        residual=zeros() + 1,
     )
-    end = lax.while_loop(unfinished, advance, start).reduced
-    return end._replace(betas=jnp.where(coordinates < end.steps - 1, end.betas, 0))
+    end = while_loop(unfinished, advance, start).reduced
+    return end._replace(betas=xp.where(coordinates < end.steps - 1, end.betas, 0))
 
 
 def _normalized(vectors: Array) -> tuple[Array, Array]:
-    norms = jnp.sqrt(sum_products(vectors, vectors))
-    return vectors / jnp.where(norms == 0, 1, norms)[None], norms
+    norms = xp.sqrt(sum_products(vectors, vectors))
+    return vectors / xp.where(norms == 0, 1, norms)[None], norms

@@ -1,0 +1,56 @@
+"""Standardising the columns of x and y, after taming any wild values.
+
+One wild value would otherwise leave the rest of its column looking constant.
+"""
+
+from typing import NamedTuple
+
+from jax import Array
+
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._conditional.rows import Rows
+
+# A value is wild if it lies this many usual ranges beyond its column's outer deciles.
+_MARGIN = 10
+
+
+class Columns(NamedTuple):
+    """(p, n) inputs at mean 0 and s.d. 1, their ranks in (-1, 1), and (q, n) outputs likewise."""
+
+    z: Array
+    ranks: Array
+    y: Array
+
+
+def prepared(table: Array, inputs: int, rows: Rows) -> Columns:
+    """Prepares a (d, n) table, whose first `inputs` columns are x.
+
+    Wild values of y are clipped. Those of x are compressed instead, so that distinct values stay
+    distinct and the test can still condition on them.
+    """
+    ordered = rows.ordered(table)
+    low, median, high, usual_range = _quantiles(ordered, rows.count - 1)
+    clipped = xp.clip(table, low - _MARGIN * usual_range, high + _MARGIN * usual_range)
+    # In these units a square can neither overflow nor vanish, and a constant is exactly zero.
+    unit = xp.where(usual_range > 0, usual_range, 1)
+    is_input = (xp.arange(len(table)) < inputs)[:, None]
+    tamed = (clipped - median) / unit + xp.where(is_input, xp.arcsinh((table - clipped) / unit), 0)
+    standard = rows.standardized(tamed)
+    return Columns(
+        standard[:inputs], rows.ranks(table[:inputs], ordered[:inputs]), standard[inputs:]
+    )
+
+
+def _quantiles(ordered: Array, last: Array | int) -> tuple[Array, Array, Array, Array]:
+    """Returns each column's (d, 1) lowest decile, median, highest decile and usual range."""
+    places = xp.asarray([last // 10, last // 2, last - last // 2, last - last // 10])
+    low, lower_middle, upper_middle, high = xp.take(ordered, places, axis=1, mode="clip").T[
+        ..., None
+    ]
+    median = (lower_middle + upper_middle) / 2
+    # In a column of mostly one value the deciles tie, so the other values set the range: it runs
+    # from the middle of those below the median to the middle of those above.
+    below, through = xp.stack([ordered < median, ordered <= median]).sum(axis=-1)
+    places = xp.stack([xp.maximum(below - 1, 0) // 2, last - xp.maximum(last - through, 0) // 2], 1)
+    typical = xp.take_along_axis(ordered, places, axis=1)
+    return low, median, high, xp.maximum(high - low, typical[:, 1:] - typical[:, :1])

@@ -1,0 +1,87 @@
+"""Joining tables into one array of JAX's working precision, with as little rounding as can be."""
+
+from collections.abc import Callable, Sequence
+from typing import cast
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from cdd_jax._arrays.moments import anchors, central_rows
+from cdd_jax._inputs.options import Invariance
+from cdd_jax._inputs.reading import AnyArray
+from cdd_jax._inputs.warn import warn_user
+
+# Rounding beyond this share of a column's range warns. It is the accuracy promised in float32.
+_COARSEST_ROUNDING = 1e-3
+
+
+def working_dtype(arrays: Sequence[AnyArray]) -> np.dtype:
+    """Returns the float dtype that JAX would give the arrays, and at least float32."""
+    floats = [array.dtype for array in arrays if jnp.issubdtype(array.dtype, jnp.floating)]
+    wide = not floats or any(dtype.itemsize > 4 for dtype in floats)
+    return jax.dtypes.canonicalize_dtype(np.float64 if wide else np.float32)
+
+
+def joined(blocks: list[list[AnyArray]], invariance: Invariance) -> Array:
+    """Stacks the samples of each block, and sets the blocks side by side."""
+    dtype = working_dtype([table for block in blocks for table in block])
+
+    def stacked(blocks: list[list[AnyArray]]) -> AnyArray:
+        tables = [table for block in blocks for table in block]
+        if all(isinstance(table, np.ndarray) for table in tables):
+            exact = all(np.can_cast(table.dtype, dtype) for table in tables)
+            rows = np.hstack([np.vstack(b, dtype=dtype if exact else float) for b in blocks])
+            return rows if exact else _narrowed(rows, dtype, invariance)
+        if len(blocks) > 1 and invariance != "common shift":
+            # Block by block, so that a concrete x is still centred beside a traced y.
+            return jnp.hstack([stacked([block]) for block in blocks])
+        return jnp.hstack([jnp.vstack([jnp.asarray(t, dtype) for t in b]) for b in blocks])
+
+    # The kernels are typed for JAX, and take either kind of array.
+    return cast(Array, stacked(blocks))
+
+
+def joined_rows(blocks: list[list[AnyArray]], sources: Array, invariance: Invariance) -> Array:
+    """Like `joined`, for some traced rows only. The others must not affect even the rounding."""
+    dtype = working_dtype([table for block in blocks for table in block])
+
+    def stacked(part: Callable[[AnyArray], AnyArray]) -> Array:
+        columns = [jnp.vstack([part(table) for table in block], dtype=dtype) for block in blocks]
+        return jnp.hstack(columns)[sources]
+
+    def is_wide(table: AnyArray) -> bool:
+        return isinstance(table, np.ndarray) and not np.can_cast(table.dtype, dtype)
+
+    with np.errstate(all="ignore"):
+        rounded = stacked(lambda table: table.astype(dtype))
+        if not any(is_wide(table) for block in blocks for table in block):
+            return rounded
+        rest = stacked(lambda t: t - t.astype(dtype) if is_wide(t) else np.zeros(t.shape, dtype))
+    centres = anchors(rounded)[None]
+    return rounded - (jnp.median(centres) if invariance == "common shift" else centres) + rest
+
+
+def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.ndarray:
+    """Removes what the result ignores before rounding, so that timestamps keep their detail."""
+    centres = np.median(rows[central_rows(len(rows))], axis=0)
+    rows = rows - (np.median(centres) if invariance == "common shift" else centres)
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    largest = np.maximum(-low, high)
+    if invariance == "column shifts and scales":
+        return (rows / np.where(largest == 0, 1, largest)).astype(dtype)
+    limits = np.finfo(dtype)
+    if (outside := (largest > limits.max) | (largest > 0) & (largest < limits.tiny)).any():
+        raise ValueError(
+            f"column {outside.argmax()} has values of size {largest[outside.argmax()]:.2g}, which "
+            f"{dtype} cannot hold; rescale it, or enable jax_enable_x64."
+        )
+    blurred = (low < high) & (largest * limits.eps > _COARSEST_ROUNDING * (high - low))
+    if blurred.any():
+        warn_user(
+            f"column {blurred.argmax()} lies too far from the others for {dtype} to resolve its "
+            "values; standardize the columns, or enable jax_enable_x64.",
+            RuntimeWarning,
+        )
+    return rows.astype(dtype)
