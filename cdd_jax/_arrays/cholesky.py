@@ -4,19 +4,21 @@ Batched LAPACK calls that run at once inside one `jit` can hang the CPU thread p
 (jaxlib 0.10), so nothing here uses them.
 """
 
+from typing import NamedTuple
+
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
 from cdd_jax._arrays.control import (
     Index,
-    cond,
     custom_jvp,
     fori_loop,
     scan,
     stop_gradient,
     trimmed,
     updated,
+    while_loop,
 )
 from cdd_jax._arrays.namespace import on_numpy, xp
 from cdd_jax._arrays.numerics import epsilon, leading_diagonal
@@ -26,6 +28,9 @@ from cdd_jax._arrays.products import einsum
 # rounding error of a pivot, and ten times smaller than any pivot that it leaves alone.
 RIDGE_EPSILONS = 100
 _SAFE_PIVOT_EPSILONS = 1000
+# Enough for the worst error of a float32 sum of 2,048 rows, many times over.
+_RIDGE_GROWTH = 8
+_MAX_ATTEMPTS = 6
 # Past this size, updating a whole matrix at each step takes XLA longer than small products do.
 _LARGEST_UPDATED = 32
 
@@ -59,6 +64,15 @@ def regularized(matrices: Array, ridge: ArrayLike | None) -> Array:
     return factorized(matrices.T, ridge)[0].T
 
 
+class _Attempt(NamedTuple):
+    """The factors of the last attempt, and the multiples of the full ridge that come next."""
+
+    attempts: Index
+    multiples: Array
+    factors: Array
+    again: Array
+
+
 def factorized(
     matrices: Array, ridge: ArrayLike | None, error_scales: Array | None = None
 ) -> tuple[Array, Array]:
@@ -68,6 +82,7 @@ def factorized(
         matrices: (d, d, m, ...) positive semidefinite matrices, each m of which will be compared.
         ridge: a number to add to every diagonal entry, or None.
         error_scales: (d, m, ...) the diagonals that rounding errors scale with, if not their own.
+            Such matrices are long sums, whose errors can exceed the ridge. It then grows to fit.
 
     Returns:
         The matrices with the ridge, and their upper Cholesky factors, which carry no gradient.
@@ -79,21 +94,31 @@ def factorized(
 
     own = leading_diagonal(matrices)
     scales = own if error_scales is None else error_scales
-    factors = _factors(matrices)
-    pivots = leading_diagonal(factors) ** 2 / stop_gradient(scales)
-    least = xp.where(pivots > 0, pivots, 0).min(axis=0, keepdims=True)
-    # The ridge fades in, so that two similar matrices never get very different ones.
-    need = xp.clip(2 - 2 * least / (_SAFE_PIVOT_EPSILONS * epsilon(matrices)), 0, 1)
+    # All get the same, unless it would be lost in the rounding of a much larger matrix.
+    shared = xp.maximum(own.mean(axis=1, keepdims=True), scales.mean(axis=1, keepdims=True) / 2)
+    full = RIDGE_EPSILONS * epsilon(matrices) * xp.maximum(positive_scales(shared), scales / 4)
+    safe_pivots = _SAFE_PIVOT_EPSILONS * epsilon(matrices) * stop_gradient(scales)
 
-    def with_ridge() -> tuple[Array, Array]:
-        # All get the same, unless it would be lost in the rounding of a much larger matrix.
-        shared = xp.maximum(own.mean(axis=1, keepdims=True), scales.mean(axis=1, keepdims=True) / 2)
-        sizes = xp.maximum(positive_scales(shared), scales / 4)
-        amounts = RIDGE_EPSILONS * epsilon(matrices) * need * sizes
-        ridged = matrices + xp.where(identity, amounts[None], 0)
-        return ridged, _factors(ridged)
+    def with_ridge(multiples: Array) -> Array:
+        return matrices + xp.where(identity, (multiples * full)[None], 0)
 
-    return cond(need.any(), with_ridge, lambda: (matrices, factors))
+    def factorize(state: _Attempt) -> _Attempt:
+        factors = _factors(with_ridge(state.multiples))
+        safety = leading_diagonal(factors) ** 2 / safe_pivots
+        least = xp.where(safety > 0, safety, 0).min(axis=0, keepdims=True)
+        # The ridge fades in, so that two similar matrices never get very different ones.
+        multiples = xp.clip(2 - 2 * least, 0, 1)
+        failed = ~(factors[-1:, -1] > 0) & (error_scales is not None)
+        retried = xp.where(failed, _RIDGE_GROWTH, 1).astype(least.dtype) * state.multiples
+        multiples = xp.where(state.attempts == 0, multiples, retried)
+        return _Attempt(state.attempts + 1, multiples, factors, xp.any(multiples > state.multiples))
+
+    def unfinished(state: _Attempt) -> Array:
+        return state.again & (state.attempts < _MAX_ATTEMPTS)
+
+    start = _Attempt(0, xp.zeros_like(own[:1]), xp.zeros_like(matrices), xp.asarray(True))
+    end = while_loop(unfinished, factorize, start)
+    return with_ridge(end.multiples), end.factors
 
 
 def positive_scales(scales: Array) -> Array:

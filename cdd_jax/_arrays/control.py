@@ -96,5 +96,5 @@ class custom_jvp(jax.custom_jvp):
 
 
 def as_index(value: Array) -> Index:
-    """Returns a whole number that leaves the precision of the floats it meets as it is."""
+    """Returns a Python int on NumPy, whose own integers would widen the floats that they meet."""
     return int(value) if on_numpy() else value.astype(jnp.int32)

@@ -6,6 +6,7 @@ from jax import Array
 
 from cdd_jax._arrays.control import stop_gradient
 from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.products import column_sums
 
 _ANCHOR_ROWS = 15
 
@@ -29,8 +30,8 @@ def standardized(z: Array, weights: Array | None = None) -> tuple[Array, Array]:
 
     def mean(values: Array) -> Array:
         if weights is None:
-            return values.mean(axis=0, keepdims=True)
-        return xp.sum(values * (weights / weights.sum())[:, None], axis=0, keepdims=True)
+            return column_sums(values) / len(values)
+        return column_sums(values * (weights / weights.sum())[:, None])
 
     offsets = z - anchors(z)[None]
     # Dividing by the largest value first keeps the squares from overflowing or vanishing.

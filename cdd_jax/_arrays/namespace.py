@@ -1,11 +1,13 @@
 """`xp`, the array library that the kernels are written in.
 
-It is `jax.numpy`, except inside `using_numpy`, where it is NumPy. Code that uses it keeps three
-rules, which the two libraries would otherwise break in different ways:
+It is `jax.numpy`, except inside `using_numpy`, where it is NumPy. Code that uses it keeps these
+rules, since the two libraries differ:
 
 - Never write `a += b` unless `a` was made on the lines above, since NumPy changes it in place.
 - Convert integer arrays before they meet floats, since NumPy widens the result to float64.
 - Write batches as axes, and loops with `control`, since `vmap` and `lax` need JAX arrays.
+- Sum down the rows of a long table with `products`, since NumPy would lose digits in float32.
+- Do not rely on the length of what `trimmed` and `padded` return: only compiled code keeps zeros.
 """
 
 import contextlib

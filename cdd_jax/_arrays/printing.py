@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 
-_MOST_VALUES_SHOWN = 8
+_MOST_VALUES_SHOWN = 40
 
 
 class Summarised:

@@ -1,4 +1,4 @@
-"""Sums of products, in the form that each array library computes fastest."""
+"""Sums and sums of products, in the form that suits each array library."""
 
 import functools
 import math
@@ -11,6 +11,16 @@ from cdd_jax._arrays.namespace import on_numpy
 
 # Longer unrolled sums take longer to compile, and run no faster.
 _TERMS_PER_PASS = 16
+
+
+def column_sums(table: Array) -> Array:
+    """Returns the (1, d) sums of an (n, d) table. NumPy adds rows one by one, so needs float64."""
+    return table.sum(0, float if on_numpy() else None, keepdims=True).astype(table.dtype)
+
+
+def running_sums(values: Array) -> Array:
+    """Returns `cumsum(values)`, for which NumPy needs float64 likewise."""
+    return values.cumsum(dtype=float if on_numpy() else None).astype(values.dtype)
 
 
 def einsum(subscripts: str, left: Array, right: Array) -> Array:

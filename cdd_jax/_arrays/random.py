@@ -3,7 +3,7 @@
 JAX's generator is Threefry-2x32 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3",
 2011), a hash of a key and a counter. Draw j therefore depends on the key and on j only, and not on
 how many are drawn, how they are batched or which library computes them. The tests check that these
-functions agree with `jax.random` bit for bit.
+functions agree with `jax.random` bit for bit, for its default keys and settings.
 
 A key here is its two uint32 words, on the first axis. Any further axes are a batch of keys.
 """
@@ -17,11 +17,12 @@ from cdd_jax._arrays.control import Index, fori_loop
 from cdd_jax._arrays.namespace import xp
 
 _ROTATIONS = (13, 15, 26, 6), (17, 29, 16, 24)
+# Threefry's 20 rounds come in groups of four.
 _GROUPS = 5
 _KEY_PARITY = 0x1BD11BDA
 _FLOAT32_FRACTION_BITS = 23
 # Sorting by 32 random bits leaves ties, so JAX sorts again until it has used 3 log2(count) bits.
-_MOST_FOR_ONE_SORT_AND_TWO = math.floor(2 ** (32 / 3)), math.floor(2 ** (64 / 3))
+_COUNTS_FOR_ANOTHER_SORT = math.floor(2 ** (32 / 3)), math.floor(2 ** (64 / 3))
 
 
 def threefry_key(words: Array) -> Array:
@@ -59,7 +60,7 @@ def permutation(key: Array, length: int, count: Index) -> Array:
         bits = xp.where(positions < count, _bits(keys[:, 1], positions), xp.uint32(2**32 - 1))
         return keys[:, 0], order[xp.argsort(bits, stable=True)]
 
-    sorts = 1 + sum(count > limit for limit in _MOST_FOR_ONE_SORT_AND_TWO if length > limit)
+    sorts = 1 + sum(count > limit for limit in _COUNTS_FOR_ANOTHER_SORT if length > limit)
     return fori_loop(sorts, shuffle, (key, positions))[1]
 
 

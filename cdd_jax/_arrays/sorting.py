@@ -34,7 +34,7 @@ def rank_bounds(ordered: Array, values: Array) -> Array:
     rows = jnp.arange(len(ordered))[None, :, None]
 
     def halve(step: Array, count: Array) -> Array:
-        further = count + (1 << size.bit_length() - 1 >> step).astype(count.dtype)
+        further = count + (2 ** (size.bit_length() - 1) >> step).astype(count.dtype)
         last = ordered.at[rows, further - 1].get(mode="clip", wrap_negative_indices=False)
         passed = jnp.where(inclusive, last <= values[None], last < values[None])
         return jnp.where(passed & (further <= size), further, count)

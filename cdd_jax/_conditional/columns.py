@@ -33,8 +33,10 @@ def prepared(table: Array, inputs: int, rows: Rows) -> Columns:
     clipped = xp.clip(table, low - _MARGIN * usual_range, high + _MARGIN * usual_range)
     # In these units a square can neither overflow nor vanish, and a constant is exactly zero.
     unit = xp.where(usual_range > 0, usual_range, 1)
+    most = xp.finfo(table.dtype).max
+    excess = xp.arcsinh(xp.clip((table - clipped) / unit, -most, most))
     is_input = (xp.arange(len(table)) < inputs)[:, None]
-    tamed = (clipped - median) / unit + xp.where(is_input, xp.arcsinh((table - clipped) / unit), 0)
+    tamed = (clipped - median) / unit + xp.where(is_input, excess, 0)
     standard = rows.standardized(tamed)
     return Columns(
         standard[:inputs], rows.ranks(table[:inputs], ordered[:inputs]), standard[inputs:]

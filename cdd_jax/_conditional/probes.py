@@ -205,11 +205,10 @@ class Probes(NamedTuple):
         zeros = xp.zeros((len(contrasts), len(shares)), contrasts.dtype)
         varying = _evidence(fori_loop(len(self.of_mean.responses), add_output, zeros), shares)
         kinds = xp.hstack([self._overall_evidence(contrasts), varying.max(axis=1, keepdims=True)])
-        each, of_spread = varying[:, :functions], varying[:, functions + 2 :]
-        shared = of_spread.shape[1]
-        return Evidence(
-            kinds, xp.hstack([xp.maximum(each[:, :shared], of_spread), each[:, shared:]])
-        )
+        of_mean, _, of_spread = xp.split(varying, [functions, functions + 2], axis=1)
+        # Only the first few functions, the columns and their squares, also probe the spread.
+        first, rest = xp.split(of_mean, [of_spread.shape[1]], axis=1)
+        return Evidence(kinds, xp.hstack([xp.maximum(first, of_spread), rest]))
 
     def _overall_evidence(self, contrasts: Array) -> Array:
         """Returns (b, 3) for a change of mean, spread and shape that is the same at every x."""

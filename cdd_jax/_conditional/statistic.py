@@ -17,8 +17,8 @@ from cdd_jax._inputs.options import Target
 # The number that stands for the observed labels, where 0, 1, 2 and so on stand for redraws.
 OBSERVED = -1
 # The redraws repeat neither fit, so the observed z scores are discounted to leave a margin for the
-# fits' errors. It is wider for classes, whose probabilities a linear fit follows less well. These
-# and the next were chosen on the generators of the calibration study.
+# fits' errors. It is wider for classes, whose probabilities a linear fit follows less well. Both
+# margins, and the share below, were chosen on the generators of the calibration study.
 _DISCOUNTS = {"continuous": 0.98, "categorical": 0.95}
 # Where x all but gives the label away, the contrast is the fit's error and must not be stretched to
 # unit length. So its sum of squares counts as at least this share of the expected one.
@@ -58,14 +58,14 @@ def adjusted(
         known: (n,) the propensities, if they need not be fitted.
     """
     continuous = target == "continuous"
-    z, ranks, y = prepared(table.T, table.shape[1] - outputs, rows)
+    z, ranks, y = prepared(table.T.copy(), table.shape[1] - outputs, rows)
     second = rows.masked(second.astype(table.dtype))
     share = second.sum() / rows.count
     label = rows.masked(second - share) / xp.sqrt(share * (1 - share))
     if known is not None:
         # Nothing is then fitted to the labels, which makes the test exact.
         label = xp.zeros_like(label)
-    # Of two classes, one says it all.
+    # Two columns of class indicators are two classes, and each is 1 less the other.
     distinct = slice(1 if not continuous and outputs == 2 else None)
 
     candidates = dictionary(z, ranks, xp.vstack([label, y[distinct]]), rows)

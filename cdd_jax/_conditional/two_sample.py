@@ -21,6 +21,7 @@ from cdd_jax._conditional.rows import Rows
 from cdd_jax._conditional.statistic import OBSERVED, adjusted
 from cdd_jax._inputs.options import Target, check_count, key_words
 from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.precision import check_computed
 from cdd_jax._inputs.reading import AnyArray, Table, numeric_array
 from cdd_jax._inputs.tables import conditional_pool
 from cdd_jax._inputs.warn import warn_user
@@ -97,7 +98,8 @@ def conditional_test(
             1 / (permutations + 1).
         batch_size: the most redraws to hold at once; None chooses. It does not change them.
         where: a pair of (n1,) and (n2,) boolean masks of the rows to use. The other rows may hold
-            anything. The masks may be traced, so one compiled program serves every sample size.
+            any number, NaN included. The masks may be traced, so one compiled program serves
+            every sample size.
 
     Raises:
         ValueError: for a bad shape, option or concrete value. A bad traced value gives a NaN
@@ -142,6 +144,7 @@ def conditional_test(
         batch_size=int(batch_size),
         mesh=local_mesh(arrays),
     )
+    check_computed(result.pvalue)
     if not isinstance(result.overlap, jax.core.Tracer) and float(result.overlap) < POOR_OVERLAP:
         warn_user(
             f"the samples overlap poorly ({float(result.overlap):.2f}): x almost tells them apart, "
@@ -197,10 +200,10 @@ def _changes(values: Array) -> Changes:
 
 
 def _work(pool: Pool, permutations: int) -> float:
-    """A rough count of multiplications, to fit the basis and then to probe each redraw."""
+    """A rough count of multiplications, with factors fitted to NumPy's times on one core."""
     rows, columns = pool.rows.shape
-    functions = 600 + 20 * columns
-    return rows * functions * (3000 + permutations * pool.outputs)
+    candidates, passes_to_fit = 600 + 20 * columns, 3000
+    return rows * candidates * (passes_to_fit + permutations * pool.outputs)
 
 
 def _check_size(target: Target, rows: int, inputs: int, outputs: int) -> None:

@@ -42,27 +42,43 @@ def classes_of(tables: Mapping[str, Any]) -> list[Classes]:
         width = next(iter(tables.values())).shape[1]
         numbered = (class_numbers(tables, column) for column in range(width))
         return [Classes(numbers, len(names), len(names)) for names, numbers in numbered]
-    labels = jnp.vstack([_beside_traced(name, table) for name, table in tables.items()])
-    columns = 2 if labels.dtype == bool else min(MAX_TRACED_CLASSES, len(labels))
-    traced = (_traced_numbers(column, columns) for column in labels.T)
-    return [Classes(numbers, present, columns) for numbers, present in traced]
+    return _traced_classes(_stacked(tables))
 
 
-def with_padding_relabelled(
-    tables: Mapping[str, AnyArray], weights: Sequence[AnyArray]
-) -> dict[str, AnyArray]:
-    """Gives rows of traced weight 0 the labels of the first real row, so that they add no class."""
+def classes_of_used_rows(tables: Mapping[str, Any], weights: Sequence[AnyArray]) -> list[Classes]:
+    """Like `classes_of`, for the rows whose traced weight is above 0. The others add no class."""
+    columns = None
     if all(isinstance(table, np.ndarray) for table in tables.values()):
-        # JAX cannot hold text, so each label becomes a code, and a missing one NaN.
-        codes: dict[Any, int] = {}
-        encode = np.frompyfunc(
-            lambda label: codes.setdefault(label, len(codes)) if is_label(label) else np.nan, 1, 1
+        tables, distinct = _coded(tables)
+        # Padding that holds anything at all can have any number of distinct values.
+        columns = max(distinct, 1) if distinct <= MAX_CLASSES else None
+    labels, used = _stacked(tables), jnp.concatenate(weights) > 0
+    return _traced_classes(jnp.where(used[:, None], labels, labels[used.argmax()][None]), columns)
+
+
+def _coded(tables: Mapping[str, np.ndarray]) -> tuple[dict[str, np.ndarray], int]:
+    """Returns labels as numbers that JAX can hold, NaN where missing, and how many differ."""
+    with_text = [n for n, table in tables.items() if any(isinstance(v, str) for v in table.flat)]
+    if 0 < len(with_text) < len(tables):
+        raise ValueError(
+            f"the labels in {', '.join(tables)} mix text (in {with_text[0]}) with numbers; convert "
+            "them all to one type."
         )
-        if any(table.dtype != bool for table in tables.values()):
-            tables = {name: encode(table).astype(np.float32) for name, table in tables.items()}
-    labels = jnp.vstack([_beside_traced(name, table) for name, table in tables.items()])
-    used = jnp.concatenate(weights) > 0
-    return {"y": jnp.where(used[:, None], labels, labels[used.argmax()][None])}
+    codes: dict[Any, int] = {}
+    encode: Any = np.frompyfunc(
+        lambda label: codes.setdefault(label, len(codes)) if is_label(label) else np.nan, 1, 1
+    )
+    return {name: encode(table).astype(np.float32) for name, table in tables.items()}, len(codes)
+
+
+def _stacked(tables: Mapping[str, AnyArray]) -> Array:
+    return jnp.vstack([_beside_traced(name, table) for name, table in tables.items()])
+
+
+def _traced_classes(labels: Array, columns: int | None = None) -> list[Classes]:
+    columns = columns or (2 if labels.dtype == bool else min(MAX_TRACED_CLASSES, len(labels)))
+    numbered = (_traced_numbers(column, columns) for column in labels.T)
+    return [Classes(numbers, present, columns) for numbers, present in numbered]
 
 
 def one_hot(classes: Sequence[Classes]) -> AnyArray:

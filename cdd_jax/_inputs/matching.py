@@ -82,8 +82,8 @@ def warn_if_rows_reordered(x_name: str, x: Table, y_name: str, y: Table) -> None
     if len(first) == len(second) and first.isin(second).all() and second.isin(first).all():
         warn_user(
             f"the indexes of {x_name} and {y_name} hold the same labels in different orders, and "
-            "rows are paired by position. To pair them by label, pass y.loc[x.index]; to keep "
-            "the positions, pass y.to_numpy()."
+            f"rows are paired by position. To pair them by label, reorder {y_name} with "
+            ".loc[x.index]; to keep the positions, convert it with .to_numpy()."
         )
 
 

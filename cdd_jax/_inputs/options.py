@@ -92,7 +92,7 @@ def check_key(key: Any) -> None:
     """Accepts one typed key, or one raw key from `jax.random.PRNGKey`."""
     if isinstance(key, jax.Array | np.ndarray):
         typed = jax.dtypes.issubdtype(key.dtype, jax.dtypes.prng_key)
-        if key.ndim == 0 if typed else key.dtype == np.uint32 and key.ndim == 1:
+        if key.ndim == 0 if typed else key.dtype == np.uint32 and key.ndim == 1 < key.size:
             return
     raise ValueError(
         f"key is {type(key).__name__} of shape {np.shape(key)}; it must be one random key, "

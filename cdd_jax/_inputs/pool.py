@@ -29,9 +29,10 @@ class Origins(NamedTuple):
 class Pool:
     """The rows of several samples, one sample after another.
 
-    Rows that a concrete mask or weight leaves out are not here. A traced one cannot change the
-    shape, so the table then ends in padding: copies of real rows, with weight 0. Either way no
-    kernel ever sees what the rows that were left out held.
+    No kernel ever sees a row that a mask or weight leaves out. Say that masks keep 3 of 5 rows and
+    2 of 4. If both masks are concrete, the pool has 5 rows and `sizes` is (3, 2). A traced mask
+    cannot change a shape, so then it has 9 rows, `sizes` is (5, 4) and `counts` is (3, 2). The last
+    4 rows are padding: copies of real rows, with weight 0.
 
     Attributes:
         rows: (n, d) the columns of x, then those of y.

@@ -7,8 +7,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from numpy.typing import ArrayLike
 
 from cdd_jax._arrays.moments import anchors, central_rows
+from cdd_jax._arrays.numerics import nan_unless
 from cdd_jax._inputs.options import Invariance
 from cdd_jax._inputs.reading import AnyArray
 from cdd_jax._inputs.warn import warn_user
@@ -33,6 +35,8 @@ def joined(blocks: list[list[AnyArray]], invariance: Invariance) -> Array:
         if all(isinstance(table, np.ndarray) for table in tables):
             exact = all(np.can_cast(table.dtype, dtype) for table in tables)
             rows = np.hstack([np.vstack(b, dtype=dtype if exact else float) for b in blocks])
+            # Frames come column by column, and the order in memory would change the rounding.
+            rows = np.ascontiguousarray(rows)
             return rows if exact else _narrowed(rows, dtype, invariance)
         if len(blocks) > 1 and invariance != "common shift":
             # Block by block, so that a concrete x is still centred beside a traced y.
@@ -44,7 +48,12 @@ def joined(blocks: list[list[AnyArray]], invariance: Invariance) -> Array:
 
 
 def joined_rows(blocks: list[list[AnyArray]], sources: Array, invariance: Invariance) -> Array:
-    """Like `joined`, for some traced rows only. The others must not affect even the rounding."""
+    """Like `joined`, for the rows that `sources` picks, which is traced.
+
+    Concrete float64 data cannot be centred before it is rounded, since the centre must not depend
+    on the other rows. So each value is split into its rounded part and the rest, and the rest is
+    added back once the rounded part is centred.
+    """
     dtype = working_dtype([table for block in blocks for table in block])
 
     def stacked(part: Callable[[AnyArray], AnyArray]) -> Array:
@@ -59,8 +68,33 @@ def joined_rows(blocks: list[list[AnyArray]], sources: Array, invariance: Invari
         if not any(is_wide(table) for block in blocks for table in block):
             return rounded
         rest = stacked(lambda t: t - t.astype(dtype) if is_wide(t) else np.zeros(t.shape, dtype))
+    underflowed = stacked(lambda table: table != 0).any(axis=0) & (rounded == 0).all(axis=0)
     centres = anchors(rounded)[None]
-    return rounded - (jnp.median(centres) if invariance == "common shift" else centres) + rest
+    centred = rounded - (jnp.median(centres) if invariance == "common shift" else centres)
+    return nan_unless(~underflowed.any(), centred + rest)
+
+
+def check_range(name: str, sizes: ArrayLike, dtype: np.dtype) -> None:
+    """Refuses any size that would round to zero or infinity. Its index fills a {} in the name."""
+    sizes, limits = np.ravel(sizes), np.finfo(dtype)
+    if (outside := (sizes > float(limits.max)) | (sizes > 0) & (sizes < float(limits.tiny))).any():
+        raise ValueError(
+            f"{name.format(outside.argmax())} reaches a size of {sizes[outside.argmax()]:.2g}, "
+            f"which {dtype} cannot hold; rescale it, or enable jax_enable_x64."
+        )
+
+
+def check_computed(value: Array) -> None:
+    """Refuses a concrete NaN, which checked input can only give through rounding."""
+    if is_concrete_nan(value):
+        raise ValueError(
+            f"the result was lost to overflow or rounding in {value.dtype}; bring extreme values, "
+            "weights or options nearer to 1, or enable jax_enable_x64 and pass float64 data."
+        )
+
+
+def is_concrete_nan(value: Array) -> bool:
+    return not isinstance(value, jax.core.Tracer) and bool(np.isnan(np.asarray(value)).any())
 
 
 def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.ndarray:
@@ -71,13 +105,8 @@ def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.n
     largest = np.maximum(-low, high)
     if invariance == "column shifts and scales":
         return (rows / np.where(largest == 0, 1, largest)).astype(dtype)
-    limits = np.finfo(dtype)
-    if (outside := (largest > limits.max) | (largest > 0) & (largest < limits.tiny)).any():
-        raise ValueError(
-            f"column {outside.argmax()} has values of size {largest[outside.argmax()]:.2g}, which "
-            f"{dtype} cannot hold; rescale it, or enable jax_enable_x64."
-        )
-    blurred = (low < high) & (largest * limits.eps > _COARSEST_ROUNDING * (high - low))
+    check_range("column {}", largest, dtype)
+    blurred = (low < high) & (largest * np.finfo(dtype).eps > _COARSEST_ROUNDING * (high - low))
     if blurred.any():
         warn_user(
             f"column {blurred.argmax()} lies too far from the others for {dtype} to resolve its "

@@ -10,7 +10,7 @@ from typing import get_args
 import numpy as np
 
 from cdd_jax._arrays.control import Index
-from cdd_jax._inputs.labels import classes_of, one_hot, with_padding_relabelled
+from cdd_jax._inputs.labels import classes_of, classes_of_used_rows, one_hot
 from cdd_jax._inputs.matching import matched_columns, warn_if_rows_reordered
 from cdd_jax._inputs.options import Invariance, Target, check_choice
 from cdd_jax._inputs.pool import Pool
@@ -41,7 +41,7 @@ def marginal_pool(
 ) -> Pool:
     """Pools samples of x, given by argument name. `check_size` runs before they are copied."""
     tables = _read(xs, labels=False, max_columns=MAX_COLUMNS)
-    row_weights = checked_weights(where, weights, {name: len(x) for name, x in tables.items()})
+    row_weights = checked_weights(where, weights, xs, [len(x) for x in tables.values()])
     sizes = _pooled_sizes(tables, row_weights)
     check_size(sum(sizes), _width(tables), 0)
     block = _checked_rows(xs, tables, row_weights, check_finite)
@@ -68,7 +68,7 @@ def conditional_pool(
     categorical = target == "categorical"
     x_tables = _read(xs, labels=False, max_columns=max_inputs)
     y_tables = _read(ys, labels=categorical, max_columns=MAX_COLUMNS)
-    row_weights = checked_weights(where, weights, _paired_sizes(x_tables, y_tables))
+    row_weights = checked_weights(where, weights, xs, _paired_sizes(x_tables, y_tables))
     sizes, x_columns = _pooled_sizes(x_tables, row_weights), _width(x_tables)
     check_size(sum(sizes), x_columns, _width(y_tables))
     x_block = _checked_rows(xs, x_tables, row_weights, check_finite)
@@ -81,8 +81,9 @@ def conditional_pool(
     if categorical:
         labels = dict(zip(ys, y_block, strict=True))
         if row_weights and row_weights.traced:
-            labels = with_padding_relabelled(labels, row_weights.samples)
-        classes = classes_of(labels)
+            classes = classes_of_used_rows(labels, row_weights.samples)
+        else:
+            classes = classes_of(labels)
         check_size(sum(sizes), x_columns, sum(part.columns for part in classes))
         y_block, y_columns = [one_hot(classes)], sum(part.present for part in classes)
     return _pool([x_block, y_block], x_columns + y_columns, sizes, row_weights, invariance)
@@ -99,14 +100,14 @@ def _width(tables: Mapping[str, AnyArray]) -> int:
     return next(iter(tables.values())).shape[1]
 
 
-def _paired_sizes(xs: Mapping[str, AnyArray], ys: Mapping[str, AnyArray]) -> dict[str, int]:
+def _paired_sizes(xs: Mapping[str, AnyArray], ys: Mapping[str, AnyArray]) -> list[int]:
     for (x_name, x), (y_name, y) in zip(xs.items(), ys.items(), strict=True):
         if len(x) != len(y):
             raise ValueError(
                 f"{x_name} has {len(x)} rows and {y_name} has {len(y)}; "
                 "every row of x needs one row of y."
             )
-    return {name: len(x) for name, x in xs.items()}
+    return [len(x) for x in xs.values()]
 
 
 def _pooled_sizes(tables: Mapping[str, AnyArray], weights: RowWeights | None) -> tuple[int, ...]:

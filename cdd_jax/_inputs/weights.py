@@ -9,7 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from cdd_jax._arrays.numerics import nan_unless
+from cdd_jax._inputs.matching import warn_if_rows_reordered
 from cdd_jax._inputs.pool import Origins, Pool
+from cdd_jax._inputs.precision import check_range
 from cdd_jax._inputs.reading import AnyArray, Table, numeric_array
 
 # One array for each sample, or None for a sample whose rows all count once.
@@ -38,6 +40,8 @@ class RowWeights(NamedTuple):
     def attached(self, pool: Pool, origins: Origins) -> Pool:
         """Gives a pool of the rows in `origins` its weights. Bad traced ones make its rows NaN."""
         if not self.traced:
+            totals = [weights.sum(dtype=float) for weights in self.samples]
+            check_range("the sum of sample {}'s weights", totals, pool.rows.dtype)
             weights = np.concatenate(self.samples)[origins.sources].astype(pool.rows.dtype)
             return dataclasses.replace(
                 pool, weights=None if self.is_mask else weights, origins=origins
@@ -55,24 +59,26 @@ class RowWeights(NamedTuple):
 
 
 def checked_weights(
-    where: PerSample | None, weights: PerSample | None, sizes: Mapping[str, int]
+    where: PerSample | None,
+    weights: PerSample | None,
+    xs: Mapping[str, Table],
+    sizes: Sequence[int],
 ) -> RowWeights | None:
-    """Checks whichever of the two is given, against the rows of each named sample."""
-    name, given = ("weights", weights) if where is None else ("where", where)
+    """Checks whichever of the two is given, against each sample's x and its number of rows."""
+    option, given = ("weights", weights) if where is None else ("where", where)
     if given is None:
         return None
     is_stack = isinstance(given, np.ndarray | jax.Array) and given.ndim == 2
     if not (isinstance(given, tuple | list) or is_stack) or len(given) != len(sizes):
         raise ValueError(
-            f"{name} must hold one array for each of the {len(sizes)} samples, such as "
-            f"{name}=(first, second); None stands for a sample whose rows all count."
+            f"{option} must hold one array for each of the {len(sizes)} samples, such as "
+            f"{option}=(first, second); None stands for a sample whose rows all count."
         )
-    samples = [
-        _checked(
-            f"{name}[{index}]" if len(sizes) > 1 else name, value, table, rows, where is not None
-        )
-        for index, (value, (table, rows)) in enumerate(zip(given, sizes.items(), strict=True))
-    ]
+    samples = []
+    for index, (value, (x_name, x)) in enumerate(zip(given, xs.items(), strict=True)):
+        name = f"{option}[{index}]" if len(sizes) > 1 else option
+        samples.append(_checked(name, value, x_name, sizes[index], is_mask=where is not None))
+        warn_if_rows_reordered(x_name, x, name, value)
     return RowWeights(samples, is_mask=where is not None)
 
 

@@ -1,6 +1,5 @@
 """The von Neumann and LogDet divergences between two matrices (Eqs. 2 and 3)."""
 
-import jax
 import numpy as np
 from jax import Array
 
@@ -9,7 +8,7 @@ from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import nan_unless
 from cdd_jax._arrays.running import run
 from cdd_jax._inputs.options import Divergence
-from cdd_jax._inputs.precision import working_dtype
+from cdd_jax._inputs.precision import check_range, is_concrete_nan, working_dtype
 from cdd_jax._inputs.reading import AnyArray, Table, numeric_array
 from cdd_jax._inputs.values import check_finite
 from cdd_jax._paper.fast.regressions import both_ways
@@ -59,10 +58,14 @@ def _checked_divergence(a: Table, b: Table, divergence: Divergence) -> Array:
         raise ValueError(
             f"a has shape {matrices[0].shape} and b has {matrices[1].shape}; they must be equal."
         )
-    pair = [matrix.astype(working_dtype(matrices)) for matrix in matrices]
+    dtype = working_dtype(matrices)
+    for name, matrix in zip("ab", matrices, strict=True):
+        if isinstance(matrix, np.ndarray):
+            check_range(name, np.abs(matrix.astype(float)).max(), dtype)
+    pair = [matrix.astype(dtype) for matrix in matrices]
     work = factorization_work(2, len(pair[0]), divergence)
     value = run(_divergence, *pair, work=work, divergence=divergence)
-    if not isinstance(value, jax.core.Tracer) and np.isnan(value):
+    if is_concrete_nan(value):
         spectra = np.linalg.eigvalsh(np.asarray(pair, float))
         worst = np.argmin(spectra[:, 0] / np.maximum(np.abs(spectra).max(axis=1), 1e-300))
         raise ValueError(

@@ -66,7 +66,8 @@ def conditional_divergence(
         target: "categorical" one-hot encodes y, which may then hold text.
         symmetric: the mean of the two directions (Eq. 11), or first to second (Eq. 10).
         weights: a pair of (n1,) and (n2,) arrays that say how many times each row counts. A weight
-            of 2 is a repeated row. A row of weight 0 is padding, and may hold anything.
+            of 2 is a repeated row. A row of weight 0 is padding: it may hold any number, NaN
+            included, and its weight has gradient 0. Silverman's rule takes their sum for n.
 
     Returns:
         A non-negative scalar; NaN if a traced value is bad.

@@ -1,5 +1,8 @@
 """The centred correntropy matrix and the covariance matrix of one sample."""
 
+from collections.abc import Callable
+from typing import Any
+
 from jax import Array
 
 from cdd_jax._arrays.moments import standardized
@@ -8,6 +11,7 @@ from cdd_jax._arrays.numerics import nan_unless
 from cdd_jax._arrays.running import run
 from cdd_jax._inputs.options import Scalar, checked_number
 from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.precision import check_computed
 from cdd_jax._inputs.reading import Table
 from cdd_jax._inputs.tables import single_pool
 from cdd_jax._paper.fast.covariances import sample_matrix
@@ -39,7 +43,7 @@ def correntropy_matrix(z: Table, width: Scalar, *, weights: Table | None = None)
     """
     width = checked_number("width", width)
     pool = single_pool(z, "common shift", weights)
-    return run(_matrix, pool, width, work=matrix_work(*pool.rows.shape))
+    return _computed(_matrix, pool, width, work=matrix_work(*pool.rows.shape))
 
 
 def covariance_matrix(z: Table, *, weights: Table | None = None) -> Array:
@@ -53,7 +57,7 @@ def covariance_matrix(z: Table, *, weights: Table | None = None) -> Array:
         A positive semidefinite (d, d) matrix.
     """
     pool = single_pool(z, "column shifts", weights)
-    return run(_matrix, pool, None, work=pool.rows.size * pool.outputs)
+    return _computed(_matrix, pool, None, work=pool.rows.size * pool.outputs)
 
 
 def silverman_width(z: Table, *, weights: Table | None = None) -> Array:
@@ -66,7 +70,13 @@ def silverman_width(z: Table, *, weights: Table | None = None) -> Array:
         weights: (n,) how many times each row counts. Their sum takes the place of n.
     """
     pool = single_pool(z, "column shifts", weights)
-    return run(_silverman, pool, work=pool.rows.size)
+    return _computed(_silverman, pool, work=pool.rows.size)
+
+
+def _computed(kernel: Callable[..., Array], *arrays: Any, work: float) -> Array:
+    value = run(kernel, *arrays, work=work)
+    check_computed(value)
+    return value
 
 
 def _matrix(pool: Pool, width: Scalar | None) -> Array:

@@ -6,7 +6,7 @@ import jax
 from jax import Array
 from jax.sharding import Mesh
 
-from cdd_jax._arrays.control import map_over
+from cdd_jax._arrays.control import as_index, map_over
 from cdd_jax._arrays.devices import local_mesh, map_over_devices
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import nan_unless
@@ -48,7 +48,7 @@ _MAX_BATCH = 800
 class PermutationResult(Summarised):
     """The outcome of a permutation test. It is a pytree, and later releases may add fields.
 
-    With several widths, every field but `pvalue` gains a first axis that runs over them.
+    With several kernel widths, every field but `pvalue` gains a first axis that runs over them.
 
     Attributes:
         statistic: the divergence between the samples as given.
@@ -102,7 +102,8 @@ def permutation_test(
         batch_size: the most splits to evaluate at once on a device; None chooses. It bounds memory
             and does not change the splits.
         where: a pair of (n1,) and (n2,) boolean masks of the rows to use. The other rows may hold
-            anything. The masks may be traced, so one compiled program serves every sample size.
+            any number, NaN included. The masks may be traced, so one compiled program serves
+            every sample size.
 
     Raises:
         ValueError: for a bad shape, option or concrete value. A bad traced value gives a NaN
@@ -204,7 +205,7 @@ def _test(
     key, (first, second) = threefry_key(words), pool.counts
     count = first + second
     # The smaller sample goes first, so that the order of unequal samples changes nothing.
-    smaller, start = first - (first > second) * (first - second), (first > second) * first
+    smaller, start = as_index(xp.minimum(first, second)), xp.where(first > second, first, 0)
     # Shuffling once makes the given split's rounding errors like those of any other.
     order = permutation(fold_in(key, 0), len(pool.rows), count)
     shuffled = xp.take(pool.rows, (start + order) % count, axis=0)

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import jax
 import numpy as np
 from jax import Array
 
@@ -11,6 +10,7 @@ from cdd_jax._arrays.moments import standardized
 from cdd_jax._arrays.namespace import using_numpy, xp
 from cdd_jax._inputs.options import Options
 from cdd_jax._inputs.pool import Pool
+from cdd_jax._inputs.precision import check_computed, is_concrete_nan
 
 
 class Scaled(NamedTuple):
@@ -62,13 +62,13 @@ def silverman(spreads: Array, rows: Index, columns: Index) -> Array:
     return xp.where(width == 0, 1, width)
 
 
-def explain_nan(value: Any, pool: Pool, options: Options, multiples: Any = None) -> None:
-    """Raises a ValueError if a concrete value is NaN because a column is out of range."""
-    if isinstance(value, jax.core.Tracer) or not np.isnan(np.asarray(value)).any():
+def explain_nan(value: Array, pool: Pool, options: Options, multiples: Any = None) -> None:
+    """Raises a ValueError for a concrete NaN, unless the caller's own ridge may have caused it."""
+    if not is_concrete_nan(value):
         return
     with using_numpy():
         _, width, spreads, _ = scaled(pool.rows, pool.weights, pool.columns, options, multiples)
-        outside = np.argwhere(~_in_range(spreads, bounded_above=width is None))
+        outside = np.argwhere(np.isfinite(spreads) & ~_in_range(spreads, width is None))
     if len(outside):
         place = tuple(outside[0])
         raise ValueError(
@@ -77,6 +77,8 @@ def explain_nan(value: Any, pool: Pool, options: Options, multiples: Any = None)
             f"{spreads.dtype} cannot work with; rescale it, or leave standardize and width at "
             "their defaults."
         )
+    if options.ridge is None:
+        check_computed(value)
 
 
 def _in_range(spreads: Array, bounded_above: bool) -> Array:

@@ -19,6 +19,7 @@ from cdd_jax._arrays.control import Index, cond, updated
 from cdd_jax._arrays.moments import anchors
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import epsilon, sin_pi
+from cdd_jax._arrays.products import running_sums
 
 _FREQUENCIES_PER_BLOCK = 8
 # Up to this span, in widths, the extra frequencies cost less than the sort that would save them.
@@ -136,7 +137,7 @@ def _with_gaps_closed(
     """
     order = xp.argsort(z.ravel())
     ordered = z.ravel()[order]
-    places = xp.cumsum(xp.minimum(xp.diff(ordered, prepend=ordered[:1]) / width, reach))
+    places = running_sums(xp.minimum(xp.diff(ordered, prepend=ordered[:1]) / width, reach))
     moved = updated(xp.zeros_like(places), order, places).reshape(z.shape)
     centres = anchors(moved)
     # No gap was closed within reach of an anchor, and there the raw difference is more precise.

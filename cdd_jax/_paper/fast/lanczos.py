@@ -73,7 +73,7 @@ def _last_column_trace(change: Array, factors: Array, unit: Array, rule: Quadrat
 
     def substitute(index: Index, state: tuple[Array, Array]) -> tuple[Array, Array]:
         k, (rest, regressions) = steps - 1 - index, state
-        rest, multiplier = _eliminate(rest, alphas[k], betas[k], rule.shifts)
+        rest, multiplier = _eliminate_row(rest, alphas[k], betas[k], rule.shifts)
         return rest, basis[k][:, None] + multiplier[None] * regressions
 
     ones = xp.ones((len(rule.shifts), *alphas.shape[1:]), change.dtype)
@@ -90,7 +90,7 @@ def _trace(change: Array, factors: Array, unit: Array, rule: Quadrature) -> Arra
     steps = xp.arange(len(change))
 
     def eliminate(rest: Array, k: Array) -> tuple[Array, tuple[Array, Array]]:
-        rest, multiplier = _eliminate(rest, alphas[k], betas[k], rule.shifts)
+        rest, multiplier = _eliminate_row(rest, alphas[k], betas[k], rule.shifts)
         return rest, (rest + betas[k - 1][None] ** 2, multiplier)
 
     def next_row(state: tuple[Array, Array], k: Array) -> tuple[tuple[Array, Array], Array]:
@@ -112,7 +112,7 @@ def _trace(change: Array, factors: Array, unit: Array, rule: Quadrature) -> Arra
     return xp.sum(change * (logs[:, :, 0] - logs[:, :, 1]), axis=(0, 1))
 
 
-def _eliminate(rest: Array, alpha: Array, beta: Array, shifts: Array) -> tuple[Array, Array]:
+def _eliminate_row(rest: Array, alpha: Array, beta: Array, shifts: Array) -> tuple[Array, Array]:
     """Eliminates one row of T + t, from the bottom up; returns its (s, g, b) rest and multiplier.
 
     A row's pivot is its rest plus the squared beta above. Kept apart, they need no subtraction.
@@ -144,15 +144,20 @@ def _bidiagonalize(factors: Array, unit: Array, stop_early: bool) -> Bidiagonal:
         left, alpha = _normalized(left)
         rest = unit * sum_products(factors, left[:, None]) - alpha[None] * right
 
+        def orthogonalized(vectors: Array) -> tuple[Array, Array]:
+            overlaps = sum_products(found, vectors[None], 1)
+            return _normalized(vectors - sum_products(found, overlaps[:, None]))
+
         def restarted() -> Array:
             # Where only rounding error is left, go on from the coordinate that is least covered.
             fresh = coordinates == xp.sum(found**2, axis=0).argmin(axis=0, keepdims=True)
-            return xp.where(exhausted[None], fresh.astype(dtype), rest)
+            return xp.where(exhausted[None], orthogonalized(fresh.astype(dtype))[0], onward)
 
-        exhausted = _normalized(rest)[1] <= 4 * epsilon(factors) * alpha
-        rest = cond(exhausted.any(), restarted, lambda: rest)
-        overlaps = sum_products(found, rest[None], 1)
-        right, beta = _normalized(rest - sum_products(found, overlaps[:, None]))
+        # This is judged after orthogonalising: at a repeated eigenvalue, `rest` can be rounding
+        # error that lies wholly within the basis, and then leaves nothing to normalise.
+        onward, beta = orthogonalized(rest)
+        exhausted = beta <= 4 * epsilon(factors) * alpha
+        right = cond(exhausted.any(), restarted, lambda: onward)
         beta = xp.where(exhausted, 0, beta)
 
         # Eliminating T[1:, 1:] from the top down gives the residual; a pivot is alpha^2 + surplus.

@@ -63,6 +63,7 @@ def split_matrices(features: Features, masks: Array, marked: Index, count: Index
         return state.passes < xp.where(state.imprecise.any(), 3, 1)
 
     def run_pass(state: _Progress) -> _Progress:
+        # Passes 0 and 1 sum the marked group. Pass 2 sums the other, by flipping the masks.
         first, group = state.passes == 0, state.passes // 2
         new = _one_pass(features, masks ^ (group == 1), sizes[group], count, pooled=first)
         small = new.triangles[diagonal] < _RESOLVED_SHARE * new.error_scales

@@ -5,7 +5,7 @@ import math
 from jax import Array
 
 from cdd_jax._arrays.batches import even_size
-from cdd_jax._arrays.control import Index, fori_loop, scan
+from cdd_jax._arrays.control import Index, scan
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.random import fold_in, uniform
 
@@ -27,9 +27,8 @@ def split_masks(key: Array, splits: Array, order: Array, marked: Index, count: I
         marked: how many rows to mark. In the given split, they are those that stood first.
         count: how many rows there are. Any others are padding.
     """
-    # Each split's key is fold_in(fold_in(key, split), 0). In a loop, XLA compiles the hash once.
-    keys = xp.broadcast_to(key[:, None], (2, len(splits)))
-    keys = fori_loop(2, lambda fold, keys: fold_in(keys, (fold == 0) * splits), keys)
+    # The stored results were drawn with both folds. At one shape, XLA compiles them once.
+    keys = fold_in(fold_in(xp.broadcast_to(key[:, None], (2, len(splits))), splits), 0 * splits)
     masks = _selection_sample(keys, len(order), marked, count)
     return xp.where(splits[None] == 0, order[:, None] < marked, masks)
 

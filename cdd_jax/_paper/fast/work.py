@@ -19,7 +19,7 @@ def matrix_work(rows: int, columns: int) -> float:
 
 def factorization_work(matrices: int, columns: int, divergence: Divergence) -> float:
     """Of the regressions in some matrices, at every shift of the diagonal."""
-    return 10 * matrices * (1 if divergence == "logdet" else 32) * columns**3
+    return 20 * matrices * (1 if divergence == "logdet" else 32) * columns**3
 
 
 def split_work(rows: int, columns: int) -> float:
