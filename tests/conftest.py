@@ -1,32 +1,28 @@
 import os
+
+# The tests already use every core, and BLAS threads that wait for one slow everything tenfold.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import functools
 from pathlib import Path
 
 import jax
 import pytest
 
+from helpers import jitted
+
 # Accidental broadcasting is an error here, so the library also works for users who ask for that.
 jax.config.update("jax_numpy_rank_promotion", "raise")
 
 
-def pytest_addoption(parser):
-    parser.addoption("--optimized", action="store_true", help="compile as fully as users do")
-
-
 def pytest_configure(config):
-    """Compiling is most of the suite's time, so it is kept, and skips XLA's costly passes."""
-    set_everywhere("jax_compilation_cache_dir", str(config.cache.mkdir("compiled")))
-    set_everywhere("jax_persistent_cache_min_compile_time_secs", 0)
-    if config.getoption("--optimized"):
-        return
-    set_everywhere("jax_disable_most_optimizations", True)
-    if jax.__version_info__ < (0, 11):
-        os.environ.setdefault("XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false")
-
-
-def set_everywhere(option, value):
-    """Sets a JAX option here, and in the commands that tests start."""
-    os.environ[option.upper()] = str(value)
-    jax.config.update(option, value)
+    """The workers, and the commands that tests start, share the programs that they compile."""
+    for option, value in [
+        ("jax_compilation_cache_dir", str(config.cache.mkdir("compiled"))),
+        ("jax_persistent_cache_min_compile_time_secs", 0),
+    ]:
+        os.environ[option.upper()] = str(value)
+        jax.config.update(option, value)
 
 
 @pytest.fixture(autouse=True)
@@ -68,3 +64,18 @@ def compilations():
     jax.monitoring.register_event_duration_secs_listener(record)
     yield events
     jax.monitoring.unregister_event_duration_listener(record)
+
+
+@pytest.fixture(params=["direct", "jit"])
+def way(request):
+    """Runs a test in each way: `way(function, **options)` is the function with those options."""
+    return functools.partial if request.param == "direct" else jitted
+
+
+@pytest.fixture
+def unoptimized(monkeypatch):
+    """Skips XLA's costly passes, for tests that are not about how a kernel is compiled."""
+    monkeypatch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "true")
+    jax.config.update("jax_disable_most_optimizations", True)
+    yield
+    jax.config.update("jax_disable_most_optimizations", False)

@@ -1,5 +1,7 @@
+import functools
 import itertools
 
+import jax
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -13,6 +15,28 @@ VARIANTS = [
 each_variant = pytest.mark.parametrize("variant", VARIANTS, ids=lambda v: "-".join(v.values()))
 each_divergence = pytest.mark.parametrize("divergence", ["von_neumann", "logdet"])
 seeded = settings(max_examples=25, derandomize=True, deadline=None, database=None)
+
+
+@functools.cache
+def jitted(function, **options):
+    """Tests that ask for the same function and options share its compiled programs."""
+    return jax.jit(functools.partial(function, **options))
+
+
+def assert_level_holds(pvalues):
+    """At level 0.1, false alarms stay within 0.03 of it. That is 2 s.e. of 400 runs."""
+    assert len(pvalues) >= 400
+    assert np.isfinite(pvalues).all()
+    assert np.mean(np.asarray(pvalues) <= 0.1) <= 0.13
+
+
+def assert_trees_close(actual, expected, relative=1e-3):
+    """Compares each array of two results on the scale of its largest finite value."""
+    for found, wanted in zip(jax.tree.leaves(actual), jax.tree.leaves(expected), strict=True):
+        assert found.dtype == wanted.dtype
+        wanted = np.asarray(wanted)
+        scale = np.abs(wanted[np.isfinite(wanted)]).max(initial=0)
+        np.testing.assert_allclose(found, wanted, rtol=0, atol=relative * scale, equal_nan=False)
 
 
 def linear_sample(rng, rows=500, columns=3, noise=1.0):

@@ -16,10 +16,9 @@ def awkward_tasks():
 
 
 @each_variant
-@pytest.mark.rounding
-def test_short_and_constant_tasks_are_finite_and_disturb_no_other(variant):
+def test_short_and_constant_tasks_are_finite_and_disturb_no_other(variant, way):
     tasks, options = awkward_tasks(), {**variant, "width": 2.0, "standardize": False}
-    distances = np.asarray(cdd_jax.pairwise_divergence(tasks, **options))
+    distances = np.asarray(way(cdd_jax.pairwise_divergence, **options)(tasks))
     assert np.isfinite(distances).all()
     assert (distances >= 0).all()
     assert distances[0, 5] > 10 * distances[0, 1]
@@ -28,7 +27,7 @@ def test_short_and_constant_tasks_are_finite_and_disturb_no_other(variant):
 
     for x, _ in tasks:
         x[:, 0] = 7
-    assert np.isfinite(cdd_jax.pairwise_divergence(tasks, **options)).all()
+    assert np.isfinite(way(cdd_jax.pairwise_divergence, **options)(tasks)).all()
 
 
 @pytest.mark.parametrize(
@@ -45,13 +44,12 @@ def test_padding_costs_a_few_times_the_rows_in_a_few_lengths(sizes):
     assert len(groups) <= 8
 
 
-def test_tasks_padded_to_several_lengths_keep_their_places(compilations):
+def test_tasks_padded_to_several_lengths_keep_their_places(way):
     rng = np.random.default_rng(0)
     sizes = [*range(10, 40), 5000, *range(40, 70)]
     tasks = [linear_sample(rng, rows, columns=2, noise=1 + rows % 3) for rows in sizes]
     assert len(_relatedness._by_length(sizes)) == 2
     options = {"matrix": "covariance", "standardize": False}
-    distances = np.asarray(cdd_jax.pairwise_divergence(tasks, **options))
-    assert len(compilations) == 2
+    distances = np.asarray(way(cdd_jax.pairwise_divergence, **options)(tasks))
     expected = [reference.conditional(*tasks[0], *task, **options) for task in tasks[1:]]
     np.testing.assert_allclose(distances[0, 1:], expected, rtol=1e-3)

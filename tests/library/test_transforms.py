@@ -1,3 +1,5 @@
+"""Gradients, and calls inside a larger program. `test_every_way` has `jit` and `vmap`."""
+
 import functools
 import re
 import subprocess
@@ -12,6 +14,8 @@ import cdd_jax
 import reference
 from helpers import close, each_variant, two_samples
 
+pytestmark = pytest.mark.usefixtures("unoptimized")
+
 
 def slope(function, point, direction, step=1e-5):
     ahead, behind = (
@@ -23,7 +27,7 @@ def slope(function, point, direction, step=1e-5):
 
 def assert_gradient_matches(ours, exact, point, tolerance, step=1e-5):
     """Compares reverse mode with finite differences of the float64 reference, per argument."""
-    gradients = jax.grad(ours, range(len(point)))(*map(jnp.asarray, point))
+    gradients = jax.jit(jax.grad(ours, range(len(point))))(*map(jnp.asarray, point))
     for index, gradient in enumerate(gradients):
         noise = np.random.default_rng(index).normal(size=gradient.shape)
         direction = [np.zeros_like(part) for part in point]
@@ -73,57 +77,25 @@ def test_gradients_are_finite_with_a_constant_column():
     assert np.isfinite(jax.grad(cdd_jax.conditional_divergence)(x1, y1, x2, y2)).all()
 
 
+@pytest.mark.parametrize("matrix", ["correntropy", "covariance"])
+def test_gradients_in_the_weights(matrix, float64):
+    x1, y1, x2, y2 = two_samples(rows=(30, 30), noise=2)
+    first, second = np.random.default_rng(0).uniform(0.2, 3, (2, 30))
+
+    def divergence(x1, first, second):
+        options = {"matrix": matrix, "weights": (first, second)}
+        return cdd_jax.conditional_divergence(x1, y1, x2, y2, **options)
+
+    # Direct calls run on NumPy, where no derivative rule is involved.
+    assert_gradient_matches(divergence, divergence, (x1, first, second), 1e-6)
+
+
 def test_pairwise_under_jit_and_grad():
     def entry(x1, y1, x2, y2):
         return cdd_jax.pairwise_divergence([(x1, y1), (x2, y2)])[0, 1]
 
     data = two_samples(rows=(20, 31), noise=2)
     assert_gradient_matches(jax.jit(entry), reference.conditional, data, 1e-3)
-
-
-@pytest.mark.rounding
-def test_vmap_over_keys_data_and_widths_matches_a_loop(key):
-    def test(key, width, *data):
-        return cdd_jax.permutation_test(key, *data, width=width, permutations=20)
-
-    keys, widths = jax.random.split(key, 3), jnp.array([0.02, 0.5, 4.0])
-    data = [np.stack(parts) for parts in zip(*map(two_samples, range(3)), strict=True)]
-    batched = jax.jit(jax.vmap(test))(keys, widths, *data)
-    for index in range(3):
-        single = test(keys[index], widths[index], *two_samples(index))
-        assert batched.pvalue[index] == single.pvalue
-        np.testing.assert_allclose(batched.null_distribution[index], single.null_distribution, 1e-3)
-
-
-@each_variant
-@pytest.mark.parametrize("standardize", [True, False])
-def test_bad_traced_values_give_a_nan_pvalue(variant, standardize, key):
-    @jax.jit
-    def pvalue(width, *data):
-        options = {**variant, "width": width, "standardize": standardize, "permutations": 9}
-        return cdd_jax.permutation_test(key, *data, **options).pvalue
-
-    assert np.isfinite(pvalue(1.0, *two_samples()))
-    for part in range(4):
-        for value in np.nan, np.inf, -np.inf:
-            data = two_samples()
-            data[part].flat[5] = value
-            assert np.isnan(pvalue(1.0, *data))
-    if variant["matrix"] == "correntropy":
-        for width in 0.0, -1.0, np.nan, np.inf:
-            assert np.isnan(pvalue(width, *two_samples()))
-
-
-def test_a_sweep_of_widths_compiles_once(compilations, key):
-    data = two_samples(rows=(21, 22))
-    for width in 0.01, 1, np.float32(0.3), np.float64(2), 100.0:
-        cdd_jax.permutation_test(key, *data, width=width, permutations=9)
-    assert len(compilations) == 1
-
-
-def test_tasks_of_29_sizes_compile_twice(compilations):
-    cdd_jax.pairwise_divergence([two_samples(rows=(10 + n, 2))[:2] for n in range(29)])
-    assert len(compilations) == 2
 
 
 def test_four_calls_in_one_jit_never_hang(key):

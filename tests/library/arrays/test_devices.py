@@ -14,6 +14,7 @@ from helpers import each_variant, two_samples
 SPREAD = """
 import jax, numpy as np, cdd_jax
 jax.config.update("jax_num_cpu_devices", 3)
+jax.config.update("jax_disable_most_optimizations", True)
 x1, x2, y1, y2 = np.random.default_rng(0).normal(size=(4, 60))
 key, devices = jax.random.key(0), jax.local_devices()
 for test, options in (cdd_jax.permutation_test, {"width": [1, 2]}), (cdd_jax.conditional_test, {}):

@@ -1,5 +1,3 @@
-"""Tests share shapes wherever they can, since each new one compiles for seconds."""
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -9,14 +7,20 @@ from scipy import special, stats
 
 import cdd_jax
 from cdd_jax._conditional.basis import Basis
-from helpers import two_samples
+from helpers import assert_level_holds, assert_trees_close, jitted, two_samples
 
-ROWS = 500
+ROWS, RUNS = 500, 400
 KINDS = ["mean", "spread", "shape", "dependence"]
 
 
 def run(*samples, seed=0, **options):
     return cdd_jax.conditional_test(jax.random.key(seed), *samples, permutations=99, **options)
+
+
+def run_in_a_loop(*samples, seed, **options):
+    """Like `run`, but compiled, as a user's loop would be."""
+    test = jitted(cdd_jax.conditional_test, permutations=99, **options)
+    return jax.device_get(test(jax.random.key(seed), *samples))
 
 
 def normal(rng):
@@ -27,18 +31,13 @@ def noise(rng):
     return rng.normal(size=ROWS)
 
 
-def pvalues(second_inputs, law, runs, **options):
+def pvalues(second_inputs, law, **options):
     found = []
-    for seed in range(runs):
+    for seed in range(RUNS):
         rng = np.random.default_rng(seed)
         x1, x2 = normal(rng), second_inputs(normal(rng))
-        found.append(run(x1, law(rng, x1), x2, law(rng, x2), seed=seed, **options).pvalue)
+        found.append(run_in_a_loop(x1, law(rng, x1), x2, law(rng, x2), seed=seed, **options).pvalue)
     return np.array(found)
-
-
-def assert_level_holds(found, level=0.1):
-    rejections = int((found <= level + 1e-6).sum())
-    assert stats.binomtest(rejections, len(found), level, alternative="greater").pvalue > 0.005
 
 
 def correlate(x):
@@ -67,14 +66,14 @@ NULLS = {
 
 @pytest.mark.parametrize("name", NULLS)
 def test_the_level_holds_when_only_the_inputs_change(name):
-    assert_level_holds(pvalues(*NULLS[name], runs=60))
+    assert_level_holds(pvalues(*NULLS[name]))
 
 
 def test_the_level_holds_for_classes():
     def law(rng, x):
         return rng.random(ROWS) < special.expit(2 * x[:, 0] * x[:, 1])
 
-    assert_level_holds(pvalues(correlate, law, runs=60, target="categorical"))
+    assert_level_holds(pvalues(correlate, law, target="categorical"))
 
 
 def test_the_true_propensities_give_uniform_pvalues_whatever_y_is():
@@ -119,9 +118,9 @@ def test_the_result_names_the_change(kind):
 @pytest.mark.parametrize("offset", [2, 10])
 def test_a_large_offset_is_not_also_taken_for_other_changes(offset):
     others = []
-    for seed in range(30):
+    for seed in range(RUNS):
         x1, y1, x2, y2 = two_samples(seed)
-        found = run(x1, y1, x2, y2 + offset, seed=seed).pvalues
+        found = run_in_a_loop(x1, y1, x2, y2 + offset, seed=seed).pvalues
         assert found.mean == pytest.approx(0.01)
         others.append(min(found.spread, found.shape, found.dependence))
     assert_level_holds(np.array(others))
@@ -152,7 +151,6 @@ def test_propensities_and_overlap_follow_bayes_rule():
     assert result.overlap == pytest.approx(4 * np.mean(true * (1 - true)), abs=0.05)
 
 
-@pytest.mark.rounding
 @pytest.mark.parametrize("kind", ["spread", "dependence"])
 def test_units_offsets_and_signs_change_nothing(kind):
     x1, y1, x2, y2 = changed(kind)
@@ -164,9 +162,14 @@ def test_units_offsets_and_signs_change_nothing(kind):
         np.testing.assert_allclose(a, b, rtol=2e-3, atol=2e-3)
 
 
-def test_a_copy_shows_no_change():
+def test_the_batch_size_changes_nothing():
+    for batch_size in 1, 16:
+        assert_trees_close(run(*two_samples(), batch_size=batch_size), run(*two_samples()))
+
+
+def test_a_copy_shows_no_change(way, key):
     x, y, *_ = two_samples()
-    result = run(x, y, x, y)
+    result = way(cdd_jax.conditional_test, permutations=99)(key, x, y, x, y)
     assert (result.pvalue, result.overlap) == (1, 1)
 
 
@@ -177,23 +180,29 @@ def test_all_zeros_against_all_ones_is_rejected(target):
     assert result.pvalue == pytest.approx(0.01)
 
 
-def test_constant_duplicated_and_outlying_columns_are_ordinary():
+def test_constant_duplicated_and_outlying_columns_are_ordinary(way, key):
     x1, y1, x2, y2 = two_samples(noise=1.6)
     x1, x2 = (np.column_stack([x[:, 0], x[:, 0], np.ones(ROWS)]) for x in (x1, x2))
     x1[3, 0], y2[5] = 1e9, -1e9
-    result = run(x1, y1, x2, y2 + 0.7)
+    result = way(cdd_jax.conditional_test, permutations=99)(key, x1, y1, x2, y2 + 0.7)
     assert result.pvalue == pytest.approx(0.01)
     assert all(np.isfinite(values).all() for values in jax.tree.leaves(result))
 
 
+def test_the_lowest_float_is_an_ordinary_outlier():
+    x1, y1, x2, y2 = (np.float32(part / 10) for part in two_samples(noise=2))
+    x1[3, 0] = np.finfo(np.float32).min
+    assert run(x1, y1, x2, y2).pvalue == pytest.approx(0.01)
+
+
 def test_far_out_values_of_x_are_still_conditioned_on():
     found = []
-    for seed in range(30):
+    for seed in range(RUNS):
         rng = np.random.default_rng(seed)
         x1, x2 = normal(rng), normal(rng)
         x1[:35, 0], x2[:35, 0] = rng.uniform(50, 100, 35), rng.uniform(100, 200, 35)
         y1, y2 = (0.05 * x[:, 0] + x[:, 1] + noise(rng) for x in (x1, x2))
-        found.append(run(x1, y1, x2, y2, seed=seed).pvalue)
+        found.append(run_in_a_loop(x1, y1, x2, y2, seed=seed).pvalue)
     assert_level_holds(np.array(found))
 
 
@@ -225,8 +234,7 @@ def test_a_change_in_how_outputs_covary_is_found():
 
 @pytest.mark.filterwarnings("ignore:the samples overlap poorly")
 def test_the_level_holds_with_more_columns_than_rows():
-    found = [run(*two_samples(seed, (12, 17), 40), seed=seed).pvalue for seed in range(100)]
-    assert np.isfinite(found).all()
+    found = [run(*two_samples(seed, (12, 17), 40), seed=seed).pvalue for seed in range(RUNS)]
     assert_level_holds(np.array(found))
 
 
@@ -243,17 +251,6 @@ def test_an_interaction_of_four_columns_fools_it():
     x2[:, 0] *= np.sign(x2[:, :4].prod(axis=1))
     y1, y2 = (np.sign(x[:, :4].prod(axis=1)) + noise(rng) for x in (x1, x2))
     assert run(x1, y1, x2, y2).pvalue == pytest.approx(0.01)
-
-
-def test_jit_vmap_and_batches_keep_the_result_and_a_nan_stays_a_nan(key):
-    x1, y1, x2, y2 = (np.float32(values) for values in two_samples())
-    broken = np.where(np.arange(ROWS) == 7, np.nan, y2)
-    batched = jax.jit(jax.vmap(lambda y2: run(x1, y1, x2, y2, batch_size=16)))
-    results, alone = batched(np.stack([y2, broken])), run(x1, y1, x2, y2)
-    np.testing.assert_allclose(results.null_distribution[0], alone.null_distribution, atol=1e-2)
-    assert results.pvalue[0] == alone.pvalue
-    assert np.isnan(results.pvalue[1])
-    assert all(np.isnan(values[1]).all() for values in jax.tree.leaves(results.pvalues))
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from cdd_jax._drift import schemes
 from cdd_jax._drift.martingales import log_evidence
 from cdd_jax._drift.stopping import significant
 
+pytestmark = pytest.mark.usefixtures("unoptimized")
+
 
 def test_the_mixture_is_a_test_martingale_over_all_orders_of_the_rows():
     rng = np.random.default_rng(0)
@@ -66,7 +68,7 @@ def test_the_papers_scheme_is_algorithm_1_and_keeps_its_splits_as_it_slides(key)
     @jax.jit
     def divergences(rows, clock):
         memory = schemes.Memory(rows[:, :2], rows[:, 2:], jnp.ones(200, bool), clock)
-        return schemes._two_windows(settings, key, memory)(jnp.arange(100))
+        return schemes._two_windows(settings, jax.random.key_data(key), memory)(jnp.arange(100))
 
     before, after = divergences(rows[4:], 200), divergences(rows[:200], 204)
     halves = [part for half in np.split(rows[:200], 2) for part in (half[:, :2], half[:, 2])]

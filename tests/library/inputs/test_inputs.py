@@ -46,6 +46,8 @@ def test_a_value_that_is_not_finite_is_located(name, value):
             "x1 has nan at row 0, column 2",
         ),
         ({"width": 0}, "width is 0; .* above 0"),
+        ({"width": 1e-50}, "lost to overflow or rounding in float32"),
+        ({"key": np.uint32([1])}, "it must be one random key"),
         ({"width": np.nan}, "width is nan"),
         ({"width": "wide"}, "width is 'wide'"),
         ({"ridge": -1.0}, "ridge is -1.0; .* at least 0"),

@@ -11,6 +11,8 @@ from scipy.integrate import trapezoid
 import cdd_jax
 from cdd_jax._losses.prior import _features
 
+pytestmark = pytest.mark.usefixtures("unoptimized")
+
 # It runs for hundreds of steps, so here compiling fully pays.
 slope = jax.jit(
     jax.grad(cdd_jax.prior_loss, argnums=1),
@@ -39,11 +41,10 @@ def test_near_a_match_it_is_a_squared_wasserstein_distance(key, shift, scale):
 def test_small_batches_of_the_prior_score_zero_on_average(key):
     rng = np.random.default_rng(0)
     codes, priors = rng.normal(size=(100, 16, 2)), rng.normal(size=(100, 256, 2))
-    losses = jax.vmap(cdd_jax.prior_loss)(jax.random.split(key, len(codes)), codes, priors)
+    losses = jax.jit(jax.vmap(cdd_jax.prior_loss))(jax.random.split(key, len(codes)), codes, priors)
     assert abs(losses.mean()) < 3 * stats.sem(losses) < 3
 
 
-@pytest.mark.rounding
 @pytest.mark.parametrize("spread", [1, 1e-6, 0])
 def test_gradients_are_right_even_when_all_codes_are_equal(key, spread):
     codes, prior = samples()
@@ -121,7 +122,7 @@ def test_the_binned_features_are_those_of_every_tent_integrated_at_every_row():
             for knot, tent in enumerate(tents)
         ]
     )
-    found = _features(jnp.asarray(places))
+    found = jax.jit(_features)(places)
     np.testing.assert_allclose(found.tent, [tent(places).mean() for tent in tents], atol=1e-6)
     np.testing.assert_allclose(found.ramp, ramps.mean(axis=1), atol=1e-5)
     np.testing.assert_allclose(found.noise, ramps.var(axis=1, ddof=1) / 200, rtol=1e-4)

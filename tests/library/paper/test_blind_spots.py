@@ -2,6 +2,7 @@
 
 import jax
 import numpy as np
+import pytest
 
 import cdd_jax
 from helpers import two_samples
@@ -39,3 +40,24 @@ def test_a_narrow_kernel_misses_negative_dependence():
     assert rejection_rate(weakening(lambda x, y: (x, -y))) < 0.3
     assert rejection_rate(weakening(lambda x, y: (x, -y)), matrix="covariance") == 1
     assert rejection_rate(weakening(lambda x, y: (np.c_[x, -x], np.c_[-y, y]))) == 1
+
+
+@pytest.mark.parametrize("target", ["continuous", "categorical"])
+def test_all_zeros_against_all_ones_warns_and_names_the_test_that_sees_it(target, key):
+    x1, _, x2, _ = two_samples()
+    data = x1, np.zeros(500), x2, np.ones(500)
+    with pytest.warns(RuntimeWarning, match="Eq. 11 .* cannot see this .* conditional_test"):
+        assert cdd_jax.permutation_test(key, *data, target=target).pvalue == 1
+    with pytest.warns(RuntimeWarning, match="conditional_test") as caught:
+        cdd_jax.conditional_divergence(*data, target=target)
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_of_x_warns_only_if_its_constant_differs(key):
+    x1, _, x2, _ = two_samples()
+    x1[:, 1] = x2[:, 1] = 4
+    cdd_jax.marginal_test(key, x1, x2)
+    x2[:, 1] = 5
+    with pytest.warns(RuntimeWarning, match="column 1 has one value throughout x1"):
+        cdd_jax.marginal_test(key, x1, x2)

@@ -38,15 +38,23 @@ def test_logdet_is_twice_the_gaussian_kl(seed):
     assert cdd_jax.logdet_divergence(a, b) == close(2 * kl, 1e-3)
 
 
+@pytest.mark.parametrize("ratio", [1.001, 1.01, 0.9, 1.5, 3.0])
+def test_close_matrices_stay_accurate_where_expm1_is_as_rough_as_on_a_tpu(ratio, monkeypatch):
+    exact = np.expm1
+    monkeypatch.setattr(np, "expm1", lambda x: exact(x) * (1 - 1772 * 2.0**-23))
+    value = cdd_jax.logdet_divergence(ratio * np.eye(3), np.eye(3))
+    assert value == close(reference.logdet(ratio * np.eye(3), np.eye(3)), 1e-3)
+
+
 def test_a_singular_first_matrix_has_its_limiting_von_neumann_value():
     value = cdd_jax.von_neumann_divergence(np.diag([2.0, 0.0]), np.eye(2))
     assert value == close(2 * np.log(2), 1e-3)
 
 
 @each_divergence
-def test_equal_matrices_give_zero_even_if_singular(divergence):
+def test_equal_matrices_give_zero_even_if_singular(divergence, way):
     for matrix in np.eye(3), np.ones((3, 3)), np.zeros((3, 3)):
-        assert OURS[divergence](matrix, matrix) == 0
+        assert way(OURS[divergence])(matrix, matrix) == 0
 
 
 def test_gradient_at_repeated_eigenvalues():
@@ -56,11 +64,12 @@ def test_gradient_at_repeated_eigenvalues():
 
 @each_divergence
 def test_gradient_is_zero_at_equal_identities(divergence):
-    for gradient in jax.grad(OURS[divergence], (0, 1))(jnp.eye(3), jnp.eye(3)):
+    for gradient in jax.jit(jax.grad(OURS[divergence], (0, 1)))(jnp.eye(3), jnp.eye(3)):
         np.testing.assert_allclose(gradient, 0, atol=1e-6)
 
 
 @each_divergence
+@pytest.mark.usefixtures("unoptimized")
 def test_derivatives_match_finite_differences(divergence, float64):
     rng = np.random.default_rng(0)
     pair = positive_definite(rng, 3) + np.eye(3), positive_definite(rng, 3) + np.eye(3)
@@ -73,6 +82,7 @@ def test_derivatives_match_finite_differences(divergence, float64):
     [
         (np.ones((2, 3)), r"a has shape \(2, 3\)"),
         (np.eye(3), r"a has shape \(3, 3\) and b has \(2, 2\)"),
+        (1e-60 * np.eye(2), "a reaches a size of 1e-60, which float32 cannot hold"),
         ([[1, 1], [0, 1]], "a is not symmetric"),
         ([[1, 2], [2, 1]], "a has the eigenvalue -1"),
         ([[1, 0], [0, -1e-4]], "a has the eigenvalue -0.0001"),

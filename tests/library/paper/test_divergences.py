@@ -124,3 +124,11 @@ def test_pairwise_is_finite_for_tiny_constant_and_huge_tasks(divergence):
     distances = cdd_jax.pairwise_divergence(tasks, divergence=divergence, matrix="covariance")
     assert np.isfinite(distances).all()
     assert (distances >= 0).all()
+
+
+def test_many_heavy_tailed_rows_agree_with_float64():
+    x1, x2 = np.random.default_rng(0).standard_cauchy((2, 5000, 10))
+    options = {"standardize": False, "width": 1.0}
+    with jax.enable_x64(True):
+        expected = cdd_jax.marginal_divergence(x1, x2, **options)
+    assert cdd_jax.marginal_divergence(x1, x2, **options) == close(expected, 2e-4)

@@ -64,3 +64,8 @@ def test_property_2_1_correntropy_is_positive_semidefinite(z, width):
     matrix = np.asarray(cdd_jax.correntropy_matrix(z, width), float)
     np.testing.assert_allclose(matrix, reference.correntropy(z, width), atol=1e-4)
     assert np.linalg.eigvalsh(matrix)[0] >= -1e-6 * np.trace(matrix)
+
+
+def test_millions_of_rows_lose_no_digits():
+    z = np.float32(np.random.default_rng(0).normal(size=(4_000_000, 2)) > 0.5)
+    assert cdd_jax.silverman_width(z) == close(reference.silverman(z.astype(float)), 1e-5)

@@ -1,20 +1,29 @@
 import itertools
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 from scipy import stats
 
 import cdd_jax
 import reference
-from cdd_jax._paper.fast.splits import draw_masks
-from helpers import close, each_divergence, each_variant, two_samples
+from cdd_jax._arrays.namespace import using_numpy
+from cdd_jax._paper.fast.splits import split_masks
+from helpers import (
+    VARIANTS,
+    assert_level_holds,
+    close,
+    each_divergence,
+    each_variant,
+    jitted,
+    two_samples,
+)
 
 
 def drawn_masks(key, permutations, rows, size):
-    keys = jax.vmap(lambda index: jax.random.fold_in(key, index))(jnp.arange(1, permutations + 1))
-    return np.asarray(draw_masks(keys, rows, size)).T
+    words, splits = np.asarray(jax.random.key_data(key)), np.arange(1, permutations + 1)
+    with using_numpy():
+        return split_masks(words, splits, np.arange(rows), size, rows).T
 
 
 @each_variant
@@ -40,11 +49,17 @@ def test_every_null_value_is_its_split_evaluated_directly(variant, given, tolera
 
 
 @each_variant
-@pytest.mark.rounding
 def test_thirty_columns(variant, tolerance, key):
     data = two_samples(rows=(150, 150), columns=30)
     result = cdd_jax.permutation_test(key, *data, **variant, permutations=3)
     assert result.statistic == close(reference.conditional(*data, **variant), tolerance)
+
+
+def test_forty_columns_compiled_in_float64(key, float64):
+    """Past 32 columns, compiled code factorises in another order."""
+    data = two_samples(rows=(150, 150), columns=40)
+    result = jitted(cdd_jax.permutation_test, permutations=3)(key, *data)
+    assert result.statistic == close(reference.conditional(*data), 1e-8)
 
 
 def test_the_pvalue_agrees_with_scipys_exact_enumeration(key):
@@ -79,18 +94,19 @@ def test_batch_size_changes_nothing(key):
         np.testing.assert_allclose(result.null_distribution, results[0].null_distribution, 1e-3)
 
 
-def null_pvalues(data, runs=300, **options):
-    samples = (data(seed) for seed in range(runs))
+def null_pvalues(data, seeds=range(600), permutations=99, **options):
     tests = (
-        cdd_jax.permutation_test(jax.random.key(seed), *sample, permutations=99, **options)
-        for seed, sample in enumerate(samples)
+        cdd_jax.permutation_test(
+            jax.random.key(seed), *data(seed), permutations=permutations, **options
+        )
+        for seed in seeds
     )
     return np.array([test.pvalue for test in tests])
 
 
 @each_variant
 def test_pvalues_are_uniform_under_the_null(variant):
-    pvalues = null_pvalues(lambda seed: two_samples(seed, (40, 60)), runs=600, **variant)
+    pvalues = null_pvalues(lambda seed: two_samples(seed, (40, 60)), **variant)
     counts = np.bincount((np.round(100 * pvalues).astype(int) - 1) // 10, minlength=10)
     assert stats.chisquare(counts).pvalue > 0.001
 
@@ -105,18 +121,18 @@ SINGULAR = {
 }
 
 
-@each_variant
 @pytest.mark.parametrize("name", [*SINGULAR, "p > n"])
-def test_singular_data_is_finite_and_holds_the_level(variant, name):
+def test_singular_data_is_finite_and_holds_the_level(name):
     def data(seed):
         if name == "p > n":
             return two_samples(seed, (8, 10), columns=19)
         x, y = SINGULAR[name](*two_samples(seed, (100, 2))[:2])
         return x[:40], y[:40], x[40:], y[40:]
 
-    pvalues = null_pvalues(data, **variant)
-    assert np.isfinite(pvalues).all()
-    assert stats.binomtest(np.sum(pvalues <= 0.1001), 300, 0.1, "greater").pvalue > 0.001
+    seeds = np.arange(1000).reshape(4, -1).tolist()
+    pvalues = [null_pvalues(data, own, 9, **v) for own, v in zip(seeds, VARIANTS, strict=True)]
+    assert_level_holds(np.concatenate(pvalues))
+    assert np.mean(np.array(pvalues) <= 0.1, axis=1).max() <= 0.15
 
 
 @each_variant
@@ -143,12 +159,18 @@ def test_marginal_von_neumann_survives_lanczos_breakdown(shape, key):
 
 
 @each_variant
-@pytest.mark.parametrize("rows", [3, pytest.param(500, marks=pytest.mark.rounding)])
-def test_a_copy_gives_zero_and_pvalue_one(variant, rows, key):
-    x, y, *_ = two_samples(rows=(rows, 2))
+def test_a_copy_gives_zero_and_pvalue_one(variant, way, key):
+    x, y, *_ = two_samples()
+    result = way(cdd_jax.permutation_test, **variant)(key, x, y, x, y)
+    assert (result.statistic, result.pvalue) == (0, 1)
+    assert way(cdd_jax.conditional_divergence, **variant)(x, y, x, y) == 0
+
+
+@each_variant
+def test_so_does_a_copy_of_three_rows(variant, key):
+    x, y, *_ = two_samples(rows=(3, 2))
     result = cdd_jax.permutation_test(key, x, y, x, y, **variant)
-    assert result.statistic == 0
-    assert result.pvalue == 1
+    assert (result.statistic, result.pvalue) == (0, 1)
     assert cdd_jax.conditional_divergence(x, y, x, y, **variant) == 0
 
 
@@ -172,8 +194,7 @@ def test_ten_rows_against_ten_thousand_in_either_order(divergence, key):
 
 
 @pytest.mark.parametrize("name", ["cauchy", "outlier", "narrow", "wide"])
-@pytest.mark.rounding
-def test_extreme_values_and_widths_stay_exact(name, key):
+def test_extreme_values_and_widths_stay_exact(name, way, key):
     x1, y1, x2, y2 = two_samples()
     width = {"narrow": 1e-3, "wide": 1e3}.get(name, 1.0)
     if name == "cauchy":
@@ -182,14 +203,14 @@ def test_extreme_values_and_widths_stay_exact(name, key):
         y1[7] = 1e9
     options = {"width": width, "standardize": False}
     expected = reference.conditional(x1, y1, x2, y2, **options)
-    result = cdd_jax.permutation_test(key, x1, y1, x2, y2, **options, permutations=9)
-    assert result.statistic == close(expected, 1e-3)
-    assert cdd_jax.conditional_divergence(x1, y1, x2, y2, **options) == close(expected, 1e-3)
+    test = way(cdd_jax.permutation_test, standardize=False, permutations=9)
+    assert test(key, x1, y1, x2, y2, width=width).statistic == close(expected, 1e-3)
+    divergence = way(cdd_jax.conditional_divergence, standardize=False)
+    assert divergence(x1, y1, x2, y2, width=width) == close(expected, 1e-3)
 
 
 @each_variant
-@pytest.mark.rounding
-def test_a_group_far_narrower_than_the_pool_stays_exact(variant, key):
+def test_a_group_far_narrower_than_the_pool_stays_exact(variant, way, key):
     x1, y1, x2, y2 = two_samples()
     with_outlier = x1.copy()
     with_outlier[7, 1] = 1e4
@@ -198,11 +219,52 @@ def test_a_group_far_narrower_than_the_pool_stays_exact(variant, key):
         (with_outlier, y1, x2, y2),
         (x1, y1, x2, np.r_[1e5, y2[1:]]),
     ):
-        result = cdd_jax.permutation_test(key, *data, **variant)
+        result = way(cdd_jax.permutation_test, **variant)(key, *data)
         assert result.statistic == close(reference.conditional(*data, **variant), 1e-3)
 
 
+@pytest.mark.usefixtures("unoptimized")
 def test_a_hundred_thousand_rows_need_little_memory(key):
     x, y = jax.ShapeDtypeStruct((50_000, 30), "float32"), jax.ShapeDtypeStruct((50_000,), "float32")
     compiled = jax.jit(cdd_jax.permutation_test).lower(key, x, y, x, y).compile()
     assert compiled.memory_analysis().temp_size_in_bytes < 2**29
+
+
+@each_divergence
+@pytest.mark.parametrize("scale", [1e-50, 1e-20, 1e-12, 1e12, 1e20, 1e50])
+def test_raw_covariances_at_any_scale_give_the_pvalue_at_scale_one_or_an_error(
+    divergence, scale, key
+):
+    x1, y1, x2, y2 = two_samples()
+    data = [scale * part for part in (x1, y1, x2, -y2)]
+    options = {"divergence": divergence, "matrix": "covariance", "standardize": False}
+    if 1e-15 < scale < 1e15:
+        assert cdd_jax.permutation_test(key, *data, **options).pvalue == close(1 / 501, 1e-6)
+        return
+    for call in [
+        lambda: cdd_jax.permutation_test(key, *data, **options),
+        lambda: cdd_jax.conditional_divergence(*data, **options),
+        lambda: cdd_jax.pairwise_divergence([data[:2], data[2:]], **options),
+        lambda: cdd_jax.select_features(*data[:2], 2, **options),
+    ]:
+        with pytest.raises(ValueError, match=r"column 0 .*float32.*rescale it"):
+            call()
+
+
+def test_a_column_that_vanishes_beside_the_width_is_refused_or_gives_nan(key):
+    x1, y1, x2, y2 = map(np.float32, two_samples())
+    data, options = (x1, 1e-20 * y1, x2, -1e-20 * y2), {"standardize": False, "permutations": 9}
+    with pytest.raises(ValueError, match=r"column 3 .* kernel widths"):
+        cdd_jax.permutation_test(key, *data, width=1.0, **options)
+    assert np.isnan(jitted(cdd_jax.permutation_test, **options)(key, *data, width=1.0).pvalue)
+
+
+@each_variant
+@pytest.mark.parametrize("rows", [100, 500, 2000])
+def test_a_class_that_fills_one_sample_gives_a_finite_statistic(variant, rows, key):
+    x1, y1, x2, _ = two_samples(rows=(rows, rows))
+    labels = np.digitize(y1, [1]), np.full(rows, 2)
+    options = {**variant, "target": "categorical", "permutations": 19}
+    result = cdd_jax.permutation_test(key, x1, labels[0], x2, labels[1], **options)
+    assert np.isfinite(result.null_distribution).all()
+    assert result.pvalue == close(0.05, 1e-6)

@@ -8,20 +8,19 @@ from scipy import stats
 
 import cdd_jax
 import reference
-from cdd_jax._arrays.pvalues import combined_pvalue
+from cdd_jax._arrays.pvalues import min_p
 from cdd_jax._paper.fast.feature_maps import FourierFeatures
-from helpers import close, two_samples
+from helpers import assert_level_holds, close, two_samples
 
-# These shapes recur, so that the file compiles few kernels.
 ROWS, WIDTHS, PERMUTATIONS = (40, 60), [0.3, 1.0, 3.0, 9.0], 99
-combined = jax.jit(jax.vmap(combined_pvalue))
+combined = jax.jit(jax.vmap(min_p))
 
 
 def run(key, data, width):
     return cdd_jax.permutation_test(key, *data, width=width, permutations=PERMUTATIONS)
 
 
-def min_p(values):
+def direct_min_p(values):
     least = (values[:, None, :] >= values[:, :, None]).mean(axis=2).min(axis=0)
     return np.mean(least <= least[0])
 
@@ -35,7 +34,9 @@ def test_each_width_gives_what_it_gives_alone_and_they_combine_by_min_p(key):
         np.testing.assert_allclose(result.null_distribution[index], alone.null_distribution, 1e-3)
         assert result.width_pvalue[index] == alone.width_pvalue == alone.pvalue
         assert result.width[index] == alone.width == np.float32(width)
-    assert result.pvalue == close(min_p(np.c_[result.statistic, result.null_distribution]), 1e-6)
+    assert result.pvalue == close(
+        direct_min_p(np.c_[result.statistic, result.null_distribution]), 1e-6
+    )
     assert result.width_pvalue.min() < result.pvalue <= 4 * result.width_pvalue.min()
 
 
@@ -52,7 +53,7 @@ def test_the_level_is_exact_over_every_choice_of_the_given_split(distinct):
     orders = np.stack([np.roll(values, shift, axis=1) for shift in range(40)])
     # Rounding error must not break the ties.
     pvalues, _ = combined(orders * rng.normal(1, 1e-6, orders.shape))
-    np.testing.assert_allclose(pvalues, [min_p(order) for order in orders], 1e-6)
+    np.testing.assert_allclose(pvalues, [direct_min_p(order) for order in orders], 1e-6)
     counts = np.round(40 * pvalues)
     assert all(np.sum(counts <= count) <= count for count in range(1, 41))
 
@@ -64,12 +65,12 @@ def test_near_ties_never_make_the_combination_beat_its_best_width():
 
 
 def test_pvalues_are_uniform_under_the_null():
-    tests = [run(jax.random.key(seed), two_samples(seed, ROWS), WIDTHS) for seed in range(250)]
+    tests = [run(jax.random.key(seed), two_samples(seed, ROWS), WIDTHS) for seed in range(400)]
     pvalues = np.array([test.pvalue for test in tests])
-    assert stats.binomtest(np.sum(pvalues <= 0.1001), 250, 0.1).pvalue > 0.001
+    assert_level_holds(pvalues)
     assert stats.chisquare(np.histogram(pvalues - 0.005, 5, (0, 1))[0]).pvalue > 0.001
     unadjusted = np.array([np.min(np.asarray(test.width_pvalue)) for test in tests])
-    assert np.mean(unadjusted <= 0.1001) > 0.15
+    assert np.mean(unadjusted <= 0.1) > 0.15
 
 
 def test_a_copy_gives_pvalue_one(key):
@@ -79,14 +80,11 @@ def test_a_copy_gives_pvalue_one(key):
     assert run(key, data, WIDTHS).pvalue == 1
 
 
-def test_any_sequence_of_one_length_shares_a_compilation(compilations, key):
+def test_any_sequence_gives_the_result_of_a_list(key):
     data, array = two_samples(rows=ROWS), jax.device_put(np.float32([1, 2, 3, 4]))
     expected = run(key, data, [1.0, 2.0, 3.0, 4.0])
-    compilations.clear()
     for width in (1, 2, 3, 4), range(1, 5), np.arange(1, 5), array:
         np.testing.assert_array_equal(run(key, data, width).statistic, expected.statistic)
-    run(key, data, WIDTHS)
-    assert not compilations
 
 
 def test_the_kernel_is_traced_once_however_many_widths(key):
@@ -98,6 +96,7 @@ def test_the_kernel_is_traced_once_however_many_widths(key):
     assert loops([1.0] * 9) == loops(1.0) > 0
 
 
+@pytest.mark.usefixtures("unoptimized")
 def test_traced_widths_under_vmap_in_batches_and_a_bad_one_gives_nan(key):
     data = two_samples(rows=ROWS)
 

@@ -8,7 +8,7 @@ from sklearn.preprocessing import scale
 import cdd_jax
 import reference
 from cdd_jax.sklearn import DivergenceSelector
-from helpers import each_variant
+from helpers import assert_trees_close, each_variant, jitted
 
 ROWS, COLUMNS, K = 120, 7, 4
 
@@ -121,23 +121,12 @@ def test_more_columns_than_rows_and_exact_fits_stay_finite(variant):
         assert result.indices[0] == (9 if y.std() else 0)
 
 
-def test_it_works_under_jit_and_vmap_and_carries_nan():
-    x, y = problem()
-    spoilt = x.copy()
-    spoilt[3, 6] = np.nan
-    both = jax.jit(jax.vmap(lambda x, width: cdd_jax.select_features(x, y, K, width=width)))(
-        np.stack([x, spoilt]), np.ones(2)
-    )
-    np.testing.assert_array_equal(
-        both.indices[0], cdd_jax.select_features(x, y, K, width=1).indices
-    )
-    assert np.isnan(both.scores[1]).all()
-
-
 def test_twenty_steps_compile_once(compilations):
     x, y = problem(columns=25)
-    for width in 1, 2.0:
-        cdd_jax.select_features(x, y, 20, divergence="logdet", width=width)
+    options = {"k": 20, "divergence": "logdet"}
+    for width in 1.0, 2.0:
+        expected = cdd_jax.select_features(x, y, width=width, **options)
+        assert_trees_close(jitted(cdd_jax.select_features, **options)(x, y, width=width), expected)
     assert len(compilations) == 1
 
 

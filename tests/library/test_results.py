@@ -1,0 +1,41 @@
+"""Printing and storing results."""
+
+import pickle
+from pathlib import Path
+
+import jax
+import pytest
+
+import cdd_jax
+from helpers import assert_trees_close, two_samples
+
+
+def results(key):
+    data = two_samples(rows=(30, 30), noise=2)
+    return [
+        cdd_jax.conditional_test(key, *data, permutations=19),
+        cdd_jax.permutation_test(key, *data, permutations=19),
+        cdd_jax.select_features(*data[:2], 2),
+    ]
+
+
+@pytest.mark.parametrize("test", [cdd_jax.conditional_test, cdd_jax.permutation_test])
+def test_a_result_prints_in_a_few_lines(test, key):
+    text = str(test(key, *two_samples(noise=3)))
+    assert "    pvalue=0.001996,\n" in text
+    assert "null_distribution=<float32 array of shape (500,)>" in text
+    assert len(text) < 700
+
+
+def test_a_result_of_tracers_or_placeholders_prints_too(key):
+    result = cdd_jax.permutation_test(key, *two_samples())
+    assert "pvalue='leaf'" in repr(jax.tree.map(lambda _: "leaf", result))
+    texts = []
+    jax.eval_shape(lambda traced: texts.append(repr(traced)), result)
+    assert "float32[500]" in texts[0]
+
+
+def test_results_pickled_by_release_0_1_0_load_and_equal_todays(key):
+    stored = pickle.loads(Path(__file__).with_name("results_0.1.0.pickle").read_bytes())
+    assert list(map(type, stored)) == list(map(type, results(key)))
+    assert_trees_close(stored, results(key))
