@@ -9,17 +9,23 @@ from pathlib import Path
 import jax
 import pytest
 
-from helpers import jitted
+from helpers import HAS_OLD_EMITTERS, jitted
 
 # Accidental broadcasting is an error here, so the library also works for users who ask for that.
 jax.config.update("jax_numpy_rank_promotion", "raise")
 
 
 def pytest_configure(config):
-    """The workers, and the commands that tests start, share the programs that they compile."""
+    """Compiling is most of the suite's time, so programs are shared, and XLA skips costly passes.
+
+    The tests of what compiled kernels compute use `helpers.jitted`, which restores those passes.
+    """
+    if HAS_OLD_EMITTERS:
+        os.environ.setdefault("XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false")
     for option, value in [
         ("jax_compilation_cache_dir", str(config.cache.mkdir("compiled"))),
         ("jax_persistent_cache_min_compile_time_secs", 0),
+        ("jax_disable_most_optimizations", True),
     ]:
         os.environ[option.upper()] = str(value)
         jax.config.update(option, value)
@@ -70,12 +76,3 @@ def compilations():
 def way(request):
     """Runs a test in each way: `way(function, **options)` is the function with those options."""
     return functools.partial if request.param == "direct" else jitted
-
-
-@pytest.fixture
-def unoptimized(monkeypatch):
-    """Skips XLA's costly passes, for tests that are not about how a kernel is compiled."""
-    monkeypatch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "true")
-    jax.config.update("jax_disable_most_optimizations", True)
-    yield
-    jax.config.update("jax_disable_most_optimizations", False)

@@ -15,12 +15,19 @@ VARIANTS = [
 each_variant = pytest.mark.parametrize("variant", VARIANTS, ids=lambda v: "-".join(v.values()))
 each_divergence = pytest.mark.parametrize("divergence", ["von_neumann", "logdet"])
 seeded = settings(max_examples=25, derandomize=True, deadline=None, database=None)
+# Older releases of XLA can generate CPU code in a second way, which is quicker to compile.
+HAS_OLD_EMITTERS = jax.__version_info__ < (0, 11)
+XLA_DEFAULTS = {
+    "xla_backend_optimization_level": 3,
+    "xla_llvm_disable_expensive_passes": False,
+    **({"xla_cpu_use_fusion_emitters": True} if HAS_OLD_EMITTERS else {}),
+}
 
 
 @functools.cache
 def jitted(function, **options):
-    """Tests that ask for the same function and options share its compiled programs."""
-    return jax.jit(functools.partial(function, **options))
+    """Compiles as fully as users do. Tests of one function and options share its programs."""
+    return jax.jit(functools.partial(function, **options), compiler_options=XLA_DEFAULTS)
 
 
 def assert_level_holds(pvalues):

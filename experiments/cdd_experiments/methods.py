@@ -28,16 +28,22 @@ TITLES = {
     "rcit": "RCIT",
     "kci": "KCI",
 }
+# Cells of one shape share a program, so compiling pays from about this many runs in each.
+_RUNS_WORTH_COMPILING = 20
+
+
+def for_a_loop(test: Callable[..., Any], runs: int, **static: Hashable) -> Callable[..., Any]:
+    """Returns a test of `cdd_jax` with these options fixed, under `jit` if a cell has many runs.
+
+    Pass a numeric width to the returned function and not here, so that all widths share one
+    program. Class labels should be booleans, since traced integer labels are padded to 32 classes.
+    """
+    # On several devices a direct call compiles too, and only a direct call uses all of them.
+    if runs < _RUNS_WORTH_COMPILING or jax.local_device_count() > 1:
+        return functools.partial(test, **static)
+    return _jitted(test, **static)
 
 
 @functools.cache
-def compiled(test: Callable[..., Any], **static: Hashable) -> Callable[..., Any]:
-    """Returns a test of `cdd_jax` with these options fixed, which compiles once for each shape.
-
-    Use it where a loop runs many tests of one shape. Pass a numeric width to the returned function
-    and not here, so that all widths share one program. Class labels should be booleans, since
-    traced integer labels are padded to 32 classes.
-    """
-    call = functools.partial(test, **static)
-    # On several devices a direct call compiles too, and only a direct call uses all of them.
-    return jax.jit(call) if jax.local_device_count() == 1 else call
+def _jitted(test: Callable[..., Any], **static: Hashable) -> Callable[..., Any]:
+    return jax.jit(functools.partial(test, **static))

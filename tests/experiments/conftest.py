@@ -86,8 +86,3 @@ def flipped():
     """A stream of 800 rows whose labels flip half way."""
     change = CHANGES["labels flipped"]
     return Stream.generated(np.random.default_rng(0), [change.before, change.after], 400)
-
-
-@pytest.fixture(autouse=True)
-def _compile_quickly(unoptimized):
-    """These tests check the experiments, and not the kernels."""

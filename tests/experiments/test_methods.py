@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 import cdd_jax
@@ -9,11 +11,14 @@ from cdd_experiments.paper.table1.simulation import Reading, replicate
 def test_a_loop_gives_the_direct_calls_numbers_and_compiles_once_for_all_widths(compilations):
     draws = Cell({"p": 3, "first": "c", "second": "c"}, 0)
 
+    sizes = SimpleNamespace(rows=100, runs=100, permutations=49)
+
     def looped(index, width):
         reading = Reading(fitted=True, mean=1, spread=0.3, standardize=False, width=width)
-        return replicate(reading, draws, index, "logdet_correntropy", rows=100, permutations=49)
+        return replicate(reading, draws, index, "logdet_correntropy", sizes)
 
     row = looped(0, width=1)
+    assert len(compilations) == 1
     compilations.clear()
     looped(1, width=3)
     assert compilations == []

@@ -14,8 +14,6 @@ import cdd_jax
 import reference
 from helpers import close, each_variant, two_samples
 
-pytestmark = pytest.mark.usefixtures("unoptimized")
-
 
 def slope(function, point, direction, step=1e-5):
     ahead, behind = (

@@ -113,7 +113,7 @@ def summarise(samples: Samples, result: cdd_jax.ConditionalResult) -> Output:
 
 
 def _exact(pvalue: jax.Array | np.ndarray, result: cdd_jax.ConditionalResult) -> float:
-    """Undoes float32's rounding, which would put a p-value of 0.05 above a level of 0.05."""
+    """Undoes float32's rounding, so that the report and its JSON say 0.05 and not 0.04999999."""
     draws = len(result.null_distribution) + 1
     return round(float(pvalue) * draws) / draws
 

@@ -18,7 +18,7 @@ def test_fig1_files_each_pvalue_under_its_ratio(configure, monkeypatch):
         return types.SimpleNamespace(width=widths, width_pvalue=widths / unit / 100, pvalue=1)
 
     monkeypatch.setattr(
-        fig1.simulation, "compiled", lambda _, **options: functools.partial(echo, **options)
+        fig1.simulation, "for_a_loop", lambda *_, **options: functools.partial(echo, **options)
     )
     config = configure("experiment=fig1", "experiment.runs=1")[0].experiment
     rows = fig1.run(config, Cell(fig1.cells(config)[0], 0)).rows

@@ -26,6 +26,16 @@ SHORTER = {
     "fig8": ["training.epochs=1", "batches=10"],
     "fig8_search": ["training.epochs=1"],
     "alarms": ["runs=1"],
+    "calibration": [
+        f"{kind}_runs={{conditional_test:5,vn_correntropy:5}}" for kind in ("null", "change")
+    ],
+    "benchmark": [
+        "repeats=2",
+        "scaling_repeats=2",
+        "first_calls.processes=1",
+        "direct_rows=[]",
+        "subjects=[conditional_divergence]",
+    ],
 }
 
 

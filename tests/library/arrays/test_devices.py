@@ -14,7 +14,6 @@ from helpers import each_variant, two_samples
 SPREAD = """
 import jax, numpy as np, cdd_jax
 jax.config.update("jax_num_cpu_devices", 3)
-jax.config.update("jax_disable_most_optimizations", True)
 x1, x2, y1, y2 = np.random.default_rng(0).normal(size=(4, 60))
 key, devices = jax.random.key(0), jax.local_devices()
 for test, options in (cdd_jax.permutation_test, {"width": [1, 2]}), (cdd_jax.conditional_test, {}):
@@ -46,11 +45,10 @@ def test_three_devices_share_the_permutations_and_give_the_pvalue_of_one():
 
 
 def assert_portable(function, *arguments):
-    for platform in "cuda", "tpu":
-        text = jax.export.export(jax.jit(function), platforms=[platform])(*arguments).mlir_module()
-        assert not re.findall(r"custom_call @(?!cu_threefry|Sharding)\w+", text)
-        products = re.findall(r"stablehlo.dot_general.*", text)
-        assert [line for line in products if "HIGHEST" not in line] == []
+    text = jax.export.export(jax.jit(function), platforms=["cuda", "tpu"])(*arguments).mlir_module()
+    assert not re.findall(r"custom_call @(?!cu_threefry|Sharding)\w+", text)
+    products = re.findall(r"stablehlo.dot_general.*", text)
+    assert [line for line in products if "HIGHEST" not in line] == []
 
 
 @pytest.mark.parametrize("call", [jnp.linalg.eigh, lambda matrix: matrix @ matrix])

@@ -10,8 +10,6 @@ from cdd_jax._drift import schemes
 from cdd_jax._drift.martingales import log_evidence
 from cdd_jax._drift.stopping import significant
 
-pytestmark = pytest.mark.usefixtures("unoptimized")
-
 
 def test_the_mixture_is_a_test_martingale_over_all_orders_of_the_rows():
     rng = np.random.default_rng(0)

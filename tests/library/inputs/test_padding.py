@@ -51,16 +51,21 @@ def marginal_test(key, x1, _y1, x2, _y2, **options):
         (marginal_test, None),
     ],
 )
-def test_a_mask_gives_the_whole_result_of_the_rows_that_it_keeps(test, target, way, key):
+@pytest.mark.parametrize("traced", [False, True], ids=["direct", "jit"])
+def test_a_mask_gives_the_whole_result_of_the_rows_that_it_keeps(test, target, traced, key):
     options = {"permutations": 99} | ({"target": target} if target else {})
     x1, y1, x2, y2 = map(np.float32, two_samples(noise=1.1))
     if target == "categorical":
         y1, y2 = np.float32(y1 > 1), np.float32(y2 > 1)
+    call = functools.partial(test, **options)
+    if traced:
+        # Masks take one path into every kernel, so two are compiled in full.
+        call = jitted(test, **options) if target == "continuous" else jax.jit(call)
     sizes = (300, 450), (500, 120), (40, 35), (499, 499)
     for seed, (counts, filling) in enumerate(zip(sizes, FILLINGS, strict=True)):
         where = masks(seed, counts)
         expected = test(key, *repeated((x1, y1, x2, y2), where), **options)
-        result = way(test, **options)(key, *filled((x1, y1, x2, y2), where, filling), where=where)
+        result = call(key, *filled((x1, y1, x2, y2), where, filling), where=where)
         if test is cdd_jax.conditional_test:
             used = np.concatenate(where)
             chances, residuals = np.asarray(result.propensities), np.asarray(result.residuals)

@@ -10,14 +10,9 @@ from scipy.integrate import trapezoid
 
 import cdd_jax
 from cdd_jax._losses.prior import _features
+from helpers import jitted
 
-pytestmark = pytest.mark.usefixtures("unoptimized")
-
-# It runs for hundreds of steps, so here compiling fully pays.
-slope = jax.jit(
-    jax.grad(cdd_jax.prior_loss, argnums=1),
-    compiler_options={"xla_backend_optimization_level": 3},
-)
+slope = jitted(jax.grad(cdd_jax.prior_loss, argnums=1))
 
 
 def samples(rows=256, columns=2):

@@ -69,7 +69,6 @@ def test_gradient_is_zero_at_equal_identities(divergence):
 
 
 @each_divergence
-@pytest.mark.usefixtures("unoptimized")
 def test_derivatives_match_finite_differences(divergence, float64):
     rng = np.random.default_rng(0)
     pair = positive_definite(rng, 3) + np.eye(3), positive_definite(rng, 3) + np.eye(3)

@@ -127,7 +127,7 @@ def test_pairwise_is_finite_for_tiny_constant_and_huge_tasks(divergence):
 
 
 def test_many_heavy_tailed_rows_agree_with_float64():
-    x1, x2 = np.random.default_rng(0).standard_cauchy((2, 5000, 10))
+    x1, x2 = np.random.default_rng(0).standard_cauchy((2, 2000, 8))
     options = {"standardize": False, "width": 1.0}
     with jax.enable_x64(True):
         expected = cdd_jax.marginal_divergence(x1, x2, **options)

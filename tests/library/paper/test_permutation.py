@@ -1,3 +1,4 @@
+import functools
 import itertools
 
 import jax
@@ -58,7 +59,7 @@ def test_thirty_columns(variant, tolerance, key):
 def test_forty_columns_compiled_in_float64(key, float64):
     """Past 32 columns, compiled code factorises in another order."""
     data = two_samples(rows=(150, 150), columns=40)
-    result = jitted(cdd_jax.permutation_test, permutations=3)(key, *data)
+    result = jax.jit(functools.partial(cdd_jax.permutation_test, permutations=3))(key, *data)
     assert result.statistic == close(reference.conditional(*data), 1e-8)
 
 
@@ -223,7 +224,6 @@ def test_a_group_far_narrower_than_the_pool_stays_exact(variant, way, key):
         assert result.statistic == close(reference.conditional(*data, **variant), 1e-3)
 
 
-@pytest.mark.usefixtures("unoptimized")
 def test_a_hundred_thousand_rows_need_little_memory(key):
     x, y = jax.ShapeDtypeStruct((50_000, 30), "float32"), jax.ShapeDtypeStruct((50_000,), "float32")
     compiled = jax.jit(cdd_jax.permutation_test).lower(key, x, y, x, y).compile()

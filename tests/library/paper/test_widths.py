@@ -96,7 +96,6 @@ def test_the_kernel_is_traced_once_however_many_widths(key):
     assert loops([1.0] * 9) == loops(1.0) > 0
 
 
-@pytest.mark.usefixtures("unoptimized")
 def test_traced_widths_under_vmap_in_batches_and_a_bad_one_gives_nan(key):
     data = two_samples(rows=ROWS)
 

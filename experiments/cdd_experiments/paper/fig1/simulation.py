@@ -21,7 +21,7 @@ from cdd_experiments.experiment import (
     Several,
     check_readings,
 )
-from cdd_experiments.methods import VARIANTS, compiled
+from cdd_experiments.methods import VARIANTS, for_a_loop
 from cdd_experiments.paper.table1.simulation import Reading
 from cdd_experiments.reporting.rates import rounded
 
@@ -70,13 +70,15 @@ def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
         "standardize": reading.standardize,
         "permutations": config.permutations,
     }
-    ladder = compiled(cdd_jax.permutation_test, width="ladder", **options)(*arguments)
+    ladder = for_a_loop(cdd_jax.permutation_test, config.runs, width="ladder", **options)(
+        *arguments
+    )
     # The ladder's first width is Silverman's. The widths that it has tested are not tested again.
     widths = np.asarray(ladder.width)
     silverman = widths[0]
     pvalues = dict(zip((widths / silverman).tolist(), ladder.width_pvalue.tolist(), strict=True))
     if others := [ratio for ratio in config.ratios if ratio not in pvalues]:
-        test = compiled(cdd_jax.permutation_test, **options)
+        test = for_a_loop(cdd_jax.permutation_test, config.runs, **options)
         result = test(*arguments, width=silverman * np.array(others))
         pvalues |= zip(others, result.width_pvalue.tolist(), strict=True)
     pvalues[None] = float(ladder.pvalue)

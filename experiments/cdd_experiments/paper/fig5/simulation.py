@@ -21,7 +21,7 @@ from cdd_experiments.experiment import (
     Settings,
     Several,
 )
-from cdd_experiments.methods import compiled
+from cdd_experiments.methods import for_a_loop
 from cdd_experiments.reporting.rates import rounded
 
 # The first sample's variance or degrees of freedom.
@@ -73,8 +73,12 @@ def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
     )
     if config.standardize:
         x1, x2 = same_scale([x1, x2])
-    test = compiled(
-        cdd_jax.marginal_test, width="ladder", standardize=False, permutations=config.permutations
+    test = for_a_loop(
+        cdd_jax.marginal_test,
+        config.runs,
+        width="ladder",
+        standardize=False,
+        permutations=config.permutations,
     )
     ladder = test(cell.key(index), x1, x2)
     pvalues = {

@@ -60,7 +60,7 @@ def run(config: Config, cell: Cell) -> Output:
         # Every setting sees the same underlying draws, so that chance favours none of them.
         draws = Cell({"p": p, "first": pair[0], "second": pair[1]}, cell.seed)
         for index in range(config.runs):
-            test = replicate(reading, draws, index, method, config.rows, config.permutations)
+            test = replicate(reading, draws, index, method, config)
             rows.append({**draws.labels, "method": method, "run": index, "pvalue": test["pvalue"]})
     return Output(rows)
 

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 import jax
 from pydantic import model_validator
@@ -26,7 +26,7 @@ from cdd_experiments.experiment import (
     Several,
     check_readings,
 )
-from cdd_experiments.methods import OURS, VARIANTS, compiled
+from cdd_experiments.methods import OURS, VARIANTS, for_a_loop
 from cdd_experiments.reporting.rates import rounded
 
 
@@ -85,39 +85,47 @@ def run(config: Config, cell: Cell) -> Output:
     def test(index: int) -> dict[str, float]:
         # A new thread does not inherit JAX's precision from the one that started it.
         with jax.enable_x64(x64):
-            return replicate(
-                reading, draws, index, cell["method"], config.rows, config.permutations
-            )
+            return replicate(reading, draws, index, cell["method"], config)
 
     # One test is too small to keep two cores busy.
     with ThreadPoolExecutor(2) as pool:
         return Output(list(pool.map(test, range(config.runs))))
 
 
+class Sizes(Protocol):
+    """What the configs of Table 1 and of its search both say."""
+
+    rows: int
+    runs: int
+    permutations: int
+
+
 def replicate(
-    reading: Reading, draws: Cell, index: int, method: str, rows: int, permutations: int
+    reading: Reading, draws: Cell, index: int, method: str, sizes: Sizes
 ) -> dict[str, float]:
     """Tests fresh samples of the models `draws["first"]` and `draws["second"]`."""
     rng = draws.rng(index)
     (x1, y1), (x2, y2) = (
-        power_models.sample(rng, draws[side], rows, draws["p"], reading.mean, reading.spread)
+        power_models.sample(rng, draws[side], sizes.rows, draws["p"], reading.mean, reading.spread)
         for side in ("first", "second")
     )
     if method == "conditional_kl":
         if reading.standardize:
             (x1, x2), (y1, y2) = same_scale([x1, x2]), same_scale([y1, y2])
-        statistic, pvalue = knn_kl.permutation_test(rng, x1, y1, x2, y2, permutations)
+        statistic, pvalue = knn_kl.permutation_test(rng, x1, y1, x2, y2, sizes.permutations)
     else:
-        result = _library_test(method, reading, permutations)(draws.key(index), x1, y1, x2, y2)
+        result = _library_test(method, reading, sizes)(draws.key(index), x1, y1, x2, y2)
         statistic, pvalue = float(result.statistic), float(result.pvalue)
     return {"run": index, "statistic": rounded(statistic), "pvalue": rounded(pvalue)}
 
 
-def _library_test(method: str, reading: Reading, permutations: int) -> Callable[..., Any]:
+def _library_test(method: str, reading: Reading, sizes: Sizes) -> Callable[..., Any]:
+    runs, permutations = sizes.runs, sizes.permutations
     if method == OURS:
-        return compiled(cdd_jax.conditional_test, permutations=permutations)
-    test = compiled(
+        return for_a_loop(cdd_jax.conditional_test, runs, permutations=permutations)
+    test = for_a_loop(
         cdd_jax.permutation_test,
+        runs,
         standardize=reading.standardize,
         permutations=permutations,
         **VARIANTS[method],

@@ -23,7 +23,7 @@ from cdd_experiments.experiment import (
     Stored,
     one_of,
 )
-from cdd_experiments.methods import OURS, compiled
+from cdd_experiments.methods import OURS, for_a_loop
 from cdd_experiments.reporting.rates import rejection_rates
 
 Method = Literal["conditional_test", "vn_correntropy", "rcit", "kci"]
@@ -66,12 +66,12 @@ def cells(config: Config) -> list[Labels]:
 
 
 def run(config: Config, cell: Cell) -> Output:
-    runs = config.null_runs if cell["law"] in LAWS else config.change_runs
+    runs = (config.null_runs if cell["law"] in LAWS else config.change_runs)[cell["method"]]
     draws = cell.without("method")
     return Output(
         [
-            {"run": index, "pvalue": round(_pvalue(config, cell["method"], draws, index), 6)}
-            for index in range(runs[cell["method"]])
+            {"run": index, "pvalue": round(_pvalue(config, cell["method"], draws, index, runs), 6)}
+            for index in range(runs)
         ]
     )
 
@@ -84,7 +84,7 @@ def rates(stored: Stored) -> pd.DataFrame:
     return table.assign(setting=settings, null=table["law"].isin(list(LAWS)))
 
 
-def _pvalue(config: Config, method: str, draws: Cell, index: int) -> float:
+def _pvalue(config: Config, method: str, draws: Cell, index: int, runs: int) -> float:
     rng, name = draws.rng(index), draws["law"]
     first_law, second_law = CHANGES[name] if name in CHANGES else (LAWS[name], LAWS[name])
     x1 = INPUTS["unchanged"](rng, draws["n1"], draws["p"])
@@ -92,8 +92,9 @@ def _pvalue(config: Config, method: str, draws: Cell, index: int) -> float:
     y1, y2 = first_law(rng, x1), second_law(rng, x2)
     if method in causal_learn.METHODS:
         return causal_learn.pvalue(method, int(rng.integers(2**32)), x1, y1, x2, y2)
-    test = compiled(
+    test = for_a_loop(
         cdd_jax.conditional_test if method == OURS else cdd_jax.permutation_test,
+        runs,
         target="categorical" if y1.dtype == bool else "continuous",
         permutations=config.permutations,
     )
