@@ -101,3 +101,30 @@ experiment:
         encoder_rate: null
     pixels: 784
     steps: 60
+  subjects:
+  - conditional_test
+  - permutation_test
+  - marginal_test
+  - conditional_divergence
+  - marginal_divergence
+  - select_features
+  first_calls:
+    rows: 500
+    columns: 5
+    inputs:
+    - numpy
+    - pandas
+    - jax
+    processes: 3
+  shapes:
+    tables: 200
+    rows:
+    - 100
+    - 1000
+    columns:
+    - 1
+    - 30
+  command:
+    rows: 5000
+    columns: 10
+    repeats: 3
