@@ -261,6 +261,7 @@ def test_a_column_that_vanishes_beside_the_width_is_refused_or_gives_nan(key):
 
 @each_variant
 @pytest.mark.parametrize("rows", [100, 500, 2000])
+@pytest.mark.filterwarnings("ignore:y has one value")
 def test_a_class_that_fills_one_sample_gives_a_finite_statistic(variant, rows, key):
     x1, y1, x2, _ = two_samples(rows=(rows, rows))
     labels = np.digitize(y1, [1]), np.full(rows, 2)
