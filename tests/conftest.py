@@ -4,7 +4,6 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import functools
-import gc
 from pathlib import Path
 
 import jax
@@ -12,8 +11,6 @@ import pytest
 
 from helpers import HAS_OLD_EMITTERS, jitted
 
-# Tracing makes millions of small objects, and each collection would walk through all of them.
-gc.set_threshold(100_000)
 # Accidental broadcasting is an error here, so the library also works for users who ask for that.
 jax.config.update("jax_numpy_rank_promotion", "raise")
 
