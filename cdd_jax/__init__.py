@@ -14,6 +14,7 @@ from cdd_jax._conditional.ksample.many_samples import conditional_ksample_test
 from cdd_jax._conditional.ksample.results import KSampleResult
 from cdd_jax._conditional.results import Changes, ConditionalResult, Finding
 from cdd_jax._conditional.two_sample import conditional_test
+from cdd_jax._drift.alarms import Alarm
 from cdd_jax._drift.detector import DriftDetector
 from cdd_jax._drift.stream import DriftState
 from cdd_jax._losses.alignment import alignment_loss
@@ -26,6 +27,7 @@ from cdd_jax._relatedness import pairwise_divergence
 from cdd_jax._selection.greedy import Selection, select_features
 
 __all__ = [
+    "Alarm",
     "Changes",
     "ConditionalResult",
     "DriftDetector",

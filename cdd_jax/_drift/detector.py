@@ -1,6 +1,5 @@
 """A drift detector that needs no classifier."""
 
-import dataclasses
 import os
 import zipfile
 from pathlib import Path
@@ -11,10 +10,13 @@ import numpy as np
 from jax import Array
 
 from cdd_jax._drift import stream
+from cdd_jax._drift.alarms import MOST_KEPT, Alarm, flood_warning
+from cdd_jax._drift.explaining import explained
+from cdd_jax._drift.feeding import fed, room_for
 from cdd_jax._drift.reading import Layout, read_row, read_rows
 from cdd_jax._drift.saving import Progress, from_arrays, to_arrays
 from cdd_jax._drift.settings import Settings
-from cdd_jax._drift.stream import DriftState, advance_block, split_exactly
+from cdd_jax._drift.stream import DriftState
 from cdd_jax._inputs.labels import MAX_CLASSES
 from cdd_jax._inputs.options import (
     Divergence,
@@ -25,11 +27,7 @@ from cdd_jax._inputs.options import (
     checked_options,
 )
 from cdd_jax._inputs.reading import Table
-
-# Both are our choice, and affect only the speed. One compiled call takes up to this many rows.
-_ROWS_PER_BLOCK = 64
-# Each new number of class columns compiles again, so the room for classes grows in these steps.
-_CLASS_CAPACITIES = (2, 8, 32, MAX_CLASSES)
+from cdd_jax._inputs.warn import warn_user
 
 
 class DriftDetector:
@@ -37,7 +35,9 @@ class DriftDetector:
 
     It keeps the latest rows in a memory, and every few rows it checks whether the newest differ
     from the rest. By default it sees changes in p(x) and in p(y|x), tries recent windows of many
-    lengths at once, and needs no tuning. After an alarm it forgets all rows.
+    lengths at once, and needs no tuning. After an alarm it describes the change in `alarms`, and
+    forgets all rows. For small or slow changes in p(y|x), pass `conditional=True`. For a time
+    series, pass `lags` too.
 
     A detector is not thread-safe: if several threads update one, rows are lost. Give each thread
     its own, or hold a lock around every call.
@@ -48,13 +48,16 @@ class DriftDetector:
         false_alarm_interval: how rare false alarms must be. If the rows are independent, the chance
             of one within m rows is at most m divided by this. A longer interval delays true alarms
             by a few rows.
-        conditional: alarm only on changes in p(y|x), by `conditional_test`. This is slower, and
-            starts only once the memory is full.
-        memory: how many rows to keep; None is 320. More rows find smaller changes, but cost more.
-        stride: the number of rows from one check to the next. None is 4, or 16 if `conditional`,
+        conditional: alarm only on changes in p(y|x), by a running fit of y to x. Evidence
+            adds up from row to row, so it finds smaller changes than the default does.
+        lags: if `conditional`, also take x and y of this many earlier rows as given. A time series
+            needs this, or its dependence on its own past counts as change.
+        memory: how many rows to keep; None is 320, or 2,048 if `conditional`. More rows find
+            smaller changes, but cost more.
+        stride: the number of rows from one check to the next. None is 4, or 8 if `conditional`,
             or 10 with a `window`.
-        permutations: the most that one check draws, if `conditional` or with a `window`. None
-            takes enough for the interval. A check stops drawing once it cannot alarm.
+        permutations: the most that one check draws, with a `window`. None takes enough for the
+            interval. A check stops drawing once it cannot alarm. It has no effect if `conditional`.
         window: selects the paper's scheme (section 5.2): Algorithm 1 on two consecutive windows of
             this many rows, at the level `stride / false_alarm_interval`. The arguments from
             `divergence` on belong to it, and are those of `conditional_divergence`.
@@ -63,9 +66,10 @@ class DriftDetector:
         >>> import cdd_jax, jax
         >>> x, noise = jax.random.normal(jax.random.key(0), (2, 600))
         >>> y = (x + noise / 4).at[400:].multiply(-1)
-        >>> alarms = cdd_jax.DriftDetector(jax.random.key(1)).scan(x, y)
-        >>> print(alarms.sum(), 400 <= alarms.argmax() < 420)
-        1 True
+        >>> detector = cdd_jax.DriftDetector(jax.random.key(1))
+        >>> flags = detector.scan(x, y)
+        >>> print(flags.sum(), 400 <= flags.argmax() < 420, detector.alarms[0].kind)
+        1 True dependence
     """
 
     def __init__(
@@ -75,6 +79,7 @@ class DriftDetector:
         target: Target = "continuous",
         false_alarm_interval: float = 50_000,
         conditional: bool = False,
+        lags: int = 0,
         memory: int | None = None,
         stride: int | None = None,
         permutations: int | None = None,
@@ -87,7 +92,15 @@ class DriftDetector:
         check_key(key)
         options = checked_options(divergence, matrix, width, standardize, None)
         settings = Settings.checked(
-            target, false_alarm_interval, conditional, memory, stride, permutations, window, options
+            target,
+            false_alarm_interval,
+            conditional,
+            memory,
+            stride,
+            permutations,
+            window,
+            options,
+            lags,
         )
         self._progress = Progress(jax.random.bits(key, (2,), np.uint32), settings)
 
@@ -95,6 +108,11 @@ class DriftDetector:
     def drift_detected(self) -> bool:
         """Whether the last row raised an alarm."""
         return self._progress.drift_detected
+
+    @property
+    def alarms(self) -> tuple[Alarm, ...]:
+        """The latest 1,000 alarms, oldest first, each with its estimate of what changed."""
+        return self._progress.alarms
 
     def update(self, x: Any, y: Any) -> None:
         """Takes one row. x is a number, a sequence, or a dict or Series that matches by name.
@@ -134,7 +152,9 @@ class DriftDetector:
                 )
         elif classes is not None:
             raise ValueError("classes is set, but y is continuous; pass target='categorical'.")
-        return DriftState.empty(self._progress.key, settings, inputs, outputs, classes or 0)
+        settings.check_columns(inputs, classes or outputs)
+        state = DriftState.empty(self._progress.key, settings, inputs, outputs, classes or 0)
+        return jax.device_put(state)
 
     step = staticmethod(stream.step)
 
@@ -166,30 +186,38 @@ class DriftDetector:
         self._progress = from_arrays(arrays)
 
     def _feed(self, layout: Layout, rows: np.ndarray) -> np.ndarray:
-        state = self._progress.state or DriftState.empty(
-            self._progress.key, self._progress.settings, layout.inputs, layout.outputs, 0
+        key, settings, *_ = before = self._progress
+        settings.check_columns(
+            layout.inputs, room_for(len(layout.labels)) if layout.labels else layout.outputs
         )
-        alarms = np.zeros(len(rows), bool)
-        block = np.zeros((_ROWS_PER_BLOCK, *state.rows.shape[1:]), state.rows.dtype)
-        done = 0
-        while done < len(rows):
-            part = rows[done : done + _ROWS_PER_BLOCK]
-            if layout.labels:
-                # A block ends before a class that needs more room. The room then grows at the same
-                # row however the rows arrive, so `scan` and `update` give the same alarms.
-                state = dataclasses.replace(state, classes=_room(part[0, -1], state.classes))
-                part = part[np.maximum.accumulate(part[:, -1]) < state.classes]
-            block[: len(part)] = split_exactly(part, block.dtype)
-            state, found = advance_block(state, block, len(part))
-            alarms[done : done + len(part)] = np.asarray(found)[: len(part)]
-            done += len(part)
+        flags, alarms = np.zeros(len(rows), bool), []
+
+        def record(index: int, state: DriftState) -> None:
+            change = explained(state.ring, settings.lags, settings.conditional)
+            alarms.append(Alarm.named(before.rows_seen + index, change, layout, state.classes))
+            flags[index] = True
+
+        state = before.state or DriftState.empty(
+            np.asarray(key),
+            settings,
+            layout.inputs,
+            layout.outputs,
+            room_for(1) * bool(layout.labels),
+        )
+        state = fed(state, rows, record)
+        history = (*before.alarms, *alarms) if alarms else before.alarms
+        warning = flood_warning(history, settings) if alarms and not before.warned else None
         # One assignment, so that an interruption leaves the detector as it was.
-        self._progress = self._progress._replace(
-            drift_detected=bool(alarms[-1]), layout=layout, state=state
+        self._progress = Progress(
+            key,
+            settings,
+            bool(flags[-1]),
+            layout,
+            state,
+            before.rows_seen + len(rows),
+            history[-MOST_KEPT:],
+            before.warned or bool(warning),
         )
-        return alarms
-
-
-def _room(number: float, classes: int) -> int:
-    """Returns how many class columns are needed once the class `number` has appeared."""
-    return classes if number < classes else next(n for n in _CLASS_CAPACITIES if number < n)
+        if warning:
+            warn_user(warning, RuntimeWarning)
+        return flags

@@ -16,11 +16,13 @@ Each alternative has the weights w = exp(tilt * score), for one of the scores in
 Subscripts: a an alternative, s a stage, k and l rows that may be revealed, n any row.
 """
 
-import jax.numpy as jnp
+import math
+
 import numpy as np
 from jax import Array
-from jax.nn import logsumexp
 
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import log_sum_exp
 from cdd_jax._arrays.products import einsum
 from cdd_jax._drift.scores import SCORE_RESOLUTION, row_scores
 
@@ -48,26 +50,26 @@ def log_evidence(x: Array, y: Array, present: Array, depth: int) -> Array:
     # (s, n) negative for the rows that were revealed before a stage, and zero for its own rows.
     stages_ahead = stage_of_row[None] - np.arange(len(edges) - 1)[:, None]
     windows = (stages_ahead[:, :depth] < 0) / np.maximum(edges[:-1, None], 1)
-    scores = row_scores(x, y, present, jnp.asarray(windows, x.dtype))
+    scores = row_scores(x, y, present, xp.asarray(windows, x.dtype))
 
     similarity = _z_scores(scores.similarity, present[None] & (stages_ahead >= 0))
-    anomaly = jnp.repeat(_surprisal(scores.anomaly, present)[:, None], len(stages_ahead), axis=1)
-    weights = jnp.exp(_LEAST_TILT * jnp.vstack([similarity, anomaly]))
-    weights = jnp.where(present[None, None], weights, 0)
+    anomaly = xp.repeat(_surprisal(scores.anomaly, present)[:, None], len(stages_ahead), axis=1)
+    weights = xp.exp(_LEAST_TILT * xp.vstack([similarity, anomaly]))
+    weights = xp.where(present[None, None], weights, 0)
 
     # The numerators w_k(row k), each under the weights of its own stage.
-    own = jnp.where((stages_ahead == 0)[None, :, :depth], weights[..., :depth], 0).sum(axis=1)
-    own = jnp.vstack(_at_each_tilt(own))
+    own = xp.where((stages_ahead == 0)[None, :, :depth], weights[..., :depth], 0).sum(axis=1)
+    own = xp.vstack(_at_each_tilt(own))
     # The denominators: R_k is row k, the older rows of its stage, and all rows of later stages.
     stages = stage_of_row[:depth]
     rest_of_stage = np.tril(stages[:, None] == stages[None]).astype(x.dtype)
-    later_weights = _at_each_tilt(jnp.where(stages_ahead[None] > 0, weights, 0))
-    later_stages = jnp.vstack([part.sum(axis=-1) for part in later_weights])
+    later_weights = _at_each_tilt(xp.where(stages_ahead[None] > 0, weights, 0))
+    later_stages = xp.vstack([part.sum(axis=-1) for part in later_weights])
     totals = einsum("al,lk->ak", own, rest_of_stage) + later_stages[:, stages]
 
-    unrevealed = (present.sum() - jnp.arange(depth)).astype(x.dtype)
-    log_ratios = jnp.where(present[None, :depth], jnp.log(unrevealed[None] * own / totals), 0)
-    return logsumexp(jnp.cumsum(log_ratios, axis=1), axis=0, b=1 / len(log_ratios)).max()
+    unrevealed = (present.sum() - xp.arange(depth)).astype(x.dtype)
+    log_ratios = xp.where(present[None, :depth], xp.log(unrevealed[None] * own / totals), 0)
+    return log_sum_exp(xp.cumsum(log_ratios, axis=1), axis=0).max() - math.log(len(log_ratios))
 
 
 def _at_each_tilt(weights: Array) -> list[Array]:
@@ -78,14 +80,14 @@ def _at_each_tilt(weights: Array) -> list[Array]:
 def _z_scores(scores: Array, unrevealed: Array) -> Array:
     """Standardises (a, s, n) scores over the (s, n) rows not yet revealed at each stage."""
     shares = unrevealed.astype(scores.dtype)
-    shares = (shares / jnp.maximum(shares.sum(axis=1, keepdims=True), 1))[None]
-    scores -= jnp.sum(shares * scores, axis=-1, keepdims=True)
-    variances = jnp.sum(shares * scores**2, axis=-1, keepdims=True)
-    return jnp.clip(scores * (variances + SCORE_RESOLUTION**2) ** -0.5, -_MAX_SCORE, _MAX_SCORE)
+    shares = (shares / xp.maximum(shares.sum(axis=1, keepdims=True), 1))[None]
+    scores = scores - xp.sum(shares * scores, axis=-1, keepdims=True)
+    variances = xp.sum(shares * scores**2, axis=-1, keepdims=True)
+    return xp.clip(scores * (variances + SCORE_RESOLUTION**2) ** -0.5, -_MAX_SCORE, _MAX_SCORE)
 
 
 def _surprisal(scores: Array, present: Array) -> Array:
     """Returns, for (a, n) scores, minus the log of the share of rows that score as high or more."""
-    others = jnp.where(present[None], scores + SCORE_RESOLUTION, -jnp.inf)
-    counts = jnp.sum(others[:, :, None] >= scores[:, None], axis=1, dtype=scores.dtype)
-    return -jnp.log(jnp.maximum(counts, 1) / present.sum().astype(counts.dtype))
+    others = xp.where(present[None], scores + SCORE_RESOLUTION, -xp.inf)
+    counts = xp.sum(others[:, :, None] >= scores[:, None], axis=1, dtype=scores.dtype)
+    return -xp.log(xp.maximum(counts, 1) / present.sum().astype(counts.dtype))

@@ -6,24 +6,29 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 
+from cdd_jax._drift.alarms import Alarm
 from cdd_jax._drift.reading import Layout
+from cdd_jax._drift.ring import split_exactly
 from cdd_jax._drift.settings import Settings
-from cdd_jax._drift.stream import DriftState, split_exactly
+from cdd_jax._drift.stream import DriftState
 
-FORMAT_VERSION = 1
+# Format 2 added `lags`, the monitor, and the entries of the record from "rows_seen" on.
+FORMAT_VERSION = 2
 
 
 class Progress(NamedTuple):
     """All that a `DriftDetector` holds; `layout` and `state` are None until its first row."""
 
-    key: jax.Array
+    key: jax.Array | np.ndarray
     settings: Settings
     drift_detected: bool = False
     layout: Layout | None = None
     state: DriftState | None = None
+    rows_seen: int = 0
+    alarms: tuple[Alarm, ...] = ()
+    warned: bool = False
 
 
 def to_arrays(progress: Progress) -> dict[str, Any]:
@@ -32,15 +37,18 @@ def to_arrays(progress: Progress) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "settings": dataclasses.asdict(progress.settings),
         "drift_detected": progress.drift_detected,
-        # Beside the layout and not in it, so that every reader of format 1 accepts the file.
         "output_names": layout and layout.pop("output_names"),
         "layout": layout,
+        "rows_seen": progress.rows_seen,
+        "alarms": [vars(alarm) for alarm in progress.alarms],
+        "warned": progress.warned,
     }
     arrays: dict[str, Any] = {"record": json.dumps(record, default=_for_json), "key": progress.key}
     if (state := progress.state) is not None:
         rows = np.asarray(state.rows, float).sum(axis=1)
         arrays |= {"rows": rows, "classes": state.classes}
         arrays |= {"clock": state.clock, "filled": state.filled}
+        arrays |= {_entry(path): leaf for path, leaf in jax.tree.leaves_with_path(state.monitor)}
     return {name: np.asarray(array) for name, array in arrays.items()}
 
 
@@ -51,22 +59,38 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
             f"the saved detector has format version {record['format_version']}, and this release "
             f"reads up to {FORMAT_VERSION}; upgrade cdd-jax."
         )
-    settings = Settings(**record["settings"])
-    progress = Progress(jnp.asarray(arrays["key"]), settings, record["drift_detected"])
+    if record["format_version"] == 1:
+        # It did not count its rows, so the oldest in its memory becomes row 0.
+        record |= {"rows_seen": int(arrays.get("filled", 0)), "alarms": [], "warned": False}
+    progress = Progress(
+        arrays["key"],
+        Settings(**record["settings"]),
+        record["drift_detected"],
+        rows_seen=record["rows_seen"],
+        alarms=tuple(Alarm(**_fields_from_json(fields)) for fields in record["alarms"]),
+        warned=record["warned"],
+    )
     if record["layout"] is None:
         return progress
     fields = record["layout"] | {"output_names": record.get("output_names")}
-    layout = Layout(**{name: _from_json(value) for name, value in fields.items()})
+    layout = Layout(**_fields_from_json(fields))
     empty = DriftState.empty(
-        progress.key, settings, layout.inputs, layout.outputs, int(arrays["classes"])
+        progress.key, progress.settings, layout.inputs, layout.outputs, int(arrays["classes"])
     )
-    state = dataclasses.replace(
-        empty,
-        rows=jnp.asarray(split_exactly(arrays["rows"], empty.rows.dtype)),
-        clock=jnp.asarray(arrays["clock"]),
-        filled=jnp.asarray(arrays["filled"]),
-    )
-    return progress._replace(layout=layout, state=state)
+
+    def stored(path: Any, blank: np.ndarray) -> np.ndarray:
+        return arrays[_entry(path)].astype(blank.dtype).reshape(blank.shape)
+
+    changes: dict[str, Any] = {name: np.int32(arrays[name]) for name in ("clock", "filled")}
+    changes["rows"] = split_exactly(arrays["rows"], empty.rows.dtype)
+    # Format 1 has no monitor. The next check fits the empty one to the rows in memory.
+    if record["format_version"] > 1:
+        changes["monitor"] = jax.tree.map_with_path(stored, empty.monitor)
+    return progress._replace(layout=layout, state=dataclasses.replace(empty, **changes))
+
+
+def _entry(path: Any) -> str:
+    return f"monitor{jax.tree_util.keystr(path)}"
 
 
 def _for_json(value: Any) -> Any:
@@ -80,6 +104,10 @@ def _for_json(value: Any) -> Any:
         f"{type(value).__name__}, and only text and numbers can be stored. Convert them to text "
         "before the first row, for example with x.rename(columns=str)."
     )
+
+
+def _fields_from_json(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: _from_json(value) for name, value in fields.items()}
 
 
 def _from_json(value: Any) -> Any:

@@ -8,10 +8,10 @@ Subscripts: s a recent window, k one of the newest rows, m and n any row, i and 
 
 from typing import NamedTuple
 
-import jax.numpy as jnp
 from jax import Array
 
 from cdd_jax._arrays.cholesky import whitener
+from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.products import einsum
 
 # Scores are of order 1, and a difference below this counts as a tie. It may be rounding error,
@@ -66,12 +66,12 @@ def row_scores(x: Array, y: Array, present: Array, windows: Array) -> Scores:
     x_density, xy_density = (einsum("mn,n->m", kernel, weights) for kernel in (x_kernel, xy_kernel))
     residuals = _residuals(inputs, y, outliers, x_kernel, x_density, weights)
 
-    leverage, squared_error = (jnp.sum(part**2, axis=1) for part in (inputs, residuals))
+    leverage, squared_error = (xp.sum(part**2, axis=1) for part in (inputs, residuals))
     anomaly = {
         "leverage": leverage,
-        "residual": jnp.where(outliers.any(axis=1), jnp.inf, squared_error),
-        "density of x": -jnp.log(x_density + _TINY),
-        "density of (x, y)": -jnp.log(xy_density + _TINY),
+        "residual": xp.where(outliers.any(axis=1), xp.inf, squared_error),
+        "density of x": -xp.log(x_density + _TINY),
+        "density of (x, y)": -xp.log(xy_density + _TINY),
     }
 
     depth = windows.shape[1]
@@ -84,7 +84,7 @@ def row_scores(x: Array, y: Array, present: Array, windows: Array) -> Scores:
         return einsum("sk,kn->sn", windows, kernel[:depth])
 
     # The fourth root makes a sum of squares roughly normal.
-    sizes = jnp.stack([leverage, squared_error], axis=1) ** 0.25
+    sizes = xp.stack([leverage, squared_error], axis=1) ** 0.25
     sizes = _standardized(sizes, weights, _LEAST_SPREAD)
     input_gram, residual_gram = (
         einsum("ki,ni->kn", part[:depth], part) for part in (inputs, residuals)
@@ -102,7 +102,7 @@ def row_scores(x: Array, y: Array, present: Array, windows: Array) -> Scores:
         "local offset": mean(residual_gram * x_kernel[:depth]) / (x_density.max() + _TINY),
         "whole rows": (mean(xy_kernel) - mass * xy_density[None]) / (xy_density.max() + _TINY),
     }
-    return Scores(jnp.stack(list(anomaly.values())), jnp.stack(list(similarity.values())))
+    return Scores(xp.stack(list(anomaly.values())), xp.stack(list(similarity.values())))
 
 
 def _clipped(table: Array, present: Array) -> Array:
@@ -110,35 +110,35 @@ def _clipped(table: Array, present: Array) -> Array:
 
     The centre and the spread come from repeated trimming, which unlike a median needs no sort.
     """
-    bulk = jnp.broadcast_to(present[:, None], table.shape)
+    bulk = xp.broadcast_to(present[:, None], table.shape)
     for _ in range(_TRIMMING_PASSES):
-        varies = jnp.any(bulk & (table < table.max(0, where=bulk, initial=-jnp.inf)[None]), axis=0)
+        varies = xp.any(bulk & (table < table.max(0, where=bulk, initial=-xp.inf)[None]), axis=0)
         shares = bulk / bulk.sum(axis=0, keepdims=True, dtype=table.dtype)
-        centre = jnp.sum(shares * table, axis=0, keepdims=True)
-        spread = jnp.sum(shares * jnp.abs(table - centre), axis=0, keepdims=True)
-        bulk &= jnp.abs(table - centre) <= _BULK_RADIUS * spread
-    clipped = jnp.clip(table, centre - _CLIP_RADIUS * spread, centre + _CLIP_RADIUS * spread)
+        centre = xp.sum(shares * table, axis=0, keepdims=True)
+        spread = xp.sum(shares * xp.abs(table - centre), axis=0, keepdims=True)
+        bulk = bulk & (xp.abs(table - centre) <= _BULK_RADIUS * spread)
+    clipped = xp.clip(table, centre - _CLIP_RADIUS * spread, centre + _CLIP_RADIUS * spread)
     # If the bulk is constant, as for a rare class, clipping would erase the column.
-    return jnp.where(varies[None], clipped, table)
+    return xp.where(varies[None], clipped, table)
 
 
 def _standardized(table: Array, weights: Array, floor: float = 0.0) -> Array:
     # Subtracting a row first leaves a constant column exactly zero.
     present = weights[:, None] > 0
-    table = jnp.where(present, table - table[:1], 0)
-    table = jnp.where(present, table - einsum("n,ni->i", weights, table)[None], 0)
+    table = xp.where(present, table - table[:1], 0)
+    table = xp.where(present, table - einsum("n,ni->i", weights, table)[None], 0)
     # Dividing by the largest value first keeps the squares from overflowing or vanishing.
-    largest = jnp.abs(table).max(axis=0, keepdims=True)
-    largest = jnp.where(largest > 0, largest, 1)
-    spreads = largest * jnp.sqrt(einsum("n,ni->i", weights, (table / largest) ** 2))[None]
-    return table / jnp.where(spreads > 0, jnp.maximum(spreads, floor), 1)
+    largest = xp.abs(table).max(axis=0, keepdims=True)
+    largest = xp.where(largest > 0, largest, 1)
+    spreads = largest * xp.sqrt(einsum("n,ni->i", weights, (table / largest) ** 2))[None]
+    return table / xp.where(spreads > 0, xp.maximum(spreads, floor), 1)
 
 
 def _whitened(x: Array, weights: Array) -> Array:
     columns = x.shape[1]
     ridge = _RIDGE * (1 + columns)
     covariance = einsum("ni,nj->ij", x * weights[:, None], x)
-    return einsum("ni,ji->nj", x, whitener(covariance + ridge * jnp.eye(columns, dtype=x.dtype)))
+    return einsum("ni,ji->nj", x, whitener(covariance + ridge * xp.eye(columns, dtype=x.dtype)))
 
 
 def _kernel(table: Array, weights: Array, bandwidth: float) -> Array:
@@ -146,10 +146,10 @@ def _kernel(table: Array, weights: Array, bandwidth: float) -> Array:
 
     Here b is the bandwidth, and L is the mean squared length of a row, or 1 if that is more.
     """
-    lengths = jnp.sum(table**2, axis=1)
+    lengths = xp.sum(table**2, axis=1)
     distances = lengths[:, None] + lengths[None] - 2 * einsum("mi,ni->mn", table, table)
-    rate = 1 / (bandwidth * jnp.maximum(einsum("n,n->", weights, lengths), 1))
-    return jnp.where(jnp.eye(len(table), dtype=bool), 0, jnp.exp(-rate * distances))
+    rate = 1 / (bandwidth * xp.maximum(xp.sum(weights * lengths), 1))
+    return xp.where(xp.eye(len(table), dtype=bool), 0, xp.exp(-rate * distances))
 
 
 def _residuals(
@@ -159,12 +159,12 @@ def _residuals(
 
     Outliers are left out of both fits: even clipped, they are far larger than the noise.
     """
-    y = jnp.where(outliers, 0, y)
+    y = xp.where(outliers, 0, y)
     rest = y - einsum("ni,ij->nj", inputs, einsum("ni,nj->ij", inputs * weights[:, None], y))
-    rest = jnp.where(outliers, 0, rest)
+    rest = xp.where(outliers, 0, rest)
     local = einsum("mn,nj->mj", x_kernel, rest * weights[:, None]) / (density[:, None] + _TINY)
     # Where the linear fit is right, the local one is only noise, and its gain is near zero.
     gain = einsum("n,nj->j", weights, local * rest) / (einsum("n,nj->j", weights, local**2) + _TINY)
     return _standardized(
-        rest - jnp.clip(gain, 0, _MAX_LOCAL_GAIN)[None] * local, weights, _LEAST_SPREAD
+        rest - xp.clip(gain, 0, _MAX_LOCAL_GAIN)[None] * local, weights, _LEAST_SPREAD
     )

@@ -2,8 +2,10 @@
 
 import dataclasses
 import math
+import numbers
 from typing import Self, get_args
 
+from cdd_jax._conditional.limits import MAX_INPUTS
 from cdd_jax._inputs.options import (
     Divergence,
     Matrix,
@@ -20,17 +22,19 @@ MAX_MEMORY = 4096
 MAX_PERMUTATIONS = 1_000_000
 _LEAST_MEMORY = 50
 
-# The defaults were chosen on generated streams. A costlier check has a longer stride.
+# The defaults were chosen on generated streams.
 _DEFAULT_MEMORY = 320
+_CONDITIONAL_MEMORY = 2048
 _MARTINGALE_STRIDE = 4
+_CONDITIONAL_STRIDE = 8
 _WINDOW_STRIDE = 10
-_CONDITIONAL_STRIDE = 16
+# The conditional scheme's first fit has this many rows.
+_FIRST_FIT = 48
 # By default there are enough permutations for this many to fall in the tail that alarms. With
 # fewer, the randomness of the p-value costs power.
 _TAIL_DRAWS = 4
 
 # The sizes of batches are our choice, and affect only the speed.
-_CONDITIONAL_BATCH = 64
 _SPARE_DRAWS = 6
 _MAX_BATCH = 128
 
@@ -43,8 +47,8 @@ _PAPER_ONLY = ("divergence", "matrix", "width", "standardize")
 class Settings:
     """The arguments of `DriftDetector`, with the defaults filled in.
 
-    `permutations` is 0 for the default scheme, which draws none. Settings are hashable, so that
-    they can be static under `jit`. Pickles name this class and its fields.
+    Only the paper's scheme uses `permutations`. Settings are hashable, so that they can be static
+    under `jit`. Pickles name this class and its fields, and those of release 0.1.0 lack `lags`.
     """
 
     target: Target
@@ -58,6 +62,7 @@ class Settings:
     matrix: Matrix
     width: float | None
     standardize: bool
+    lags: int = 0
 
     @classmethod
     def checked(
@@ -70,6 +75,7 @@ class Settings:
         permutations: int | None,
         window: int | None,
         options: Options,
+        lags: int,
     ) -> Self:
         check_choice("target", target, get_args(Target))
         check_choice("conditional", conditional, (True, False))
@@ -78,7 +84,8 @@ class Settings:
             if count is not None:
                 check_count(name, count)
         _check_combination(conditional, memory, permutations, window, options)
-        memory = _checked_memory(memory, window)
+        memory = _checked_memory(memory, window, conditional)
+        _check_lags(lags, conditional, memory)
         stride = stride or _default_stride(conditional, window)
         interval = float(checked_number("false_alarm_interval", false_alarm_interval))  # type: ignore[arg-type]
         if stride > memory // 2 or interval < 2 * stride:
@@ -91,15 +98,16 @@ class Settings:
                 f"window is {window}, which has too few splits ever to alarm at this "
                 "false_alarm_interval and stride; widen it, or lower the interval."
             )
-        if window or conditional:
-            permutations = _checked_permutations(permutations, interval / stride)
         return cls(
             target=target,
             false_alarm_interval=interval,
             conditional=bool(conditional),
             memory=memory,
             stride=int(stride),
-            permutations=int(permutations or 0),
+            permutations=int(_checked_permutations(permutations, interval / stride))
+            if window
+            else 0,
+            lags=int(lags),
             window=window and int(window),
             **{name: getattr(options, name) for name in _PAPER_ONLY},
         )
@@ -117,13 +125,23 @@ class Settings:
     @property
     def draws_per_batch(self) -> int:
         """If nothing changed, about half of all checks stop within twice the allowed draws."""
-        wanted = _CONDITIONAL_BATCH if self.conditional else 2 * self.allowed_draws + _SPARE_DRAWS
-        return min(wanted, _MAX_BATCH, self.permutations + 1)
+        return min(2 * self.allowed_draws + _SPARE_DRAWS, _MAX_BATCH, self.permutations + 1)
 
     @property
     def least_rows(self) -> int:
-        """How many rows a check needs. Only the default scheme can use a part-filled memory."""
-        return self.memory if self.permutations else self.stride
+        """How many rows a check needs."""
+        if self.conditional:
+            return min(_FIRST_FIT + self.lags + self.stride, self.memory)
+        return self.memory if self.window else self.stride
+
+    def check_columns(self, inputs: int, outputs: int) -> None:
+        """Refuses lags that make too many inputs. For classes, `outputs` is the room for them."""
+        if (columns := inputs + self.lags * (inputs + outputs)) > MAX_INPUTS:
+            raise ValueError(
+                f"lags is {self.lags}, which with {inputs} columns of x and {outputs} of y or its "
+                f"classes makes {columns:,} inputs; the limit is {MAX_INPUTS}, so lower lags or "
+                "drop columns."
+            )
 
     @property
     def options(self) -> Options:
@@ -152,8 +170,22 @@ def _check_combination(
             )
     if permutations is not None and not conditional:
         raise ValueError(
-            "permutations is set, but the default scheme draws none; drop it, or pass a window or "
-            "conditional=True."
+            "permutations is set, but the default scheme draws none; drop it, or pass a window."
+        )
+
+
+def _check_lags(lags: int, conditional: bool, memory: int) -> None:
+    if isinstance(lags, bool) or not isinstance(lags, numbers.Integral) or int(lags) < 0:
+        raise ValueError(f"lags is {lags!r}; it must be a number of earlier rows, 0 or more.")
+    if lags and not conditional:
+        raise ValueError(
+            "lags is set, but only the conditional scheme can take earlier rows as given; also "
+            "pass conditional=True."
+        )
+    if lags > memory // 4:
+        raise ValueError(
+            f"lags is {lags}; it must be at most a quarter of the memory ({memory} rows), so lower "
+            "it or raise memory."
         )
 
 
@@ -163,14 +195,14 @@ def _default_stride(conditional: bool, window: int | None) -> int:
     return _CONDITIONAL_STRIDE if conditional else _MARTINGALE_STRIDE
 
 
-def _checked_memory(memory: int | None, window: int | None) -> int:
+def _checked_memory(memory: int | None, window: int | None, conditional: bool) -> int:
     if window is not None:
         if not 2 <= window <= MAX_MEMORY // 2:
             raise ValueError(f"window is {window}; it must be from 2 to {MAX_MEMORY // 2} rows.")
         return 2 * int(window)
     if memory is not None and not _LEAST_MEMORY <= memory <= MAX_MEMORY:
         raise ValueError(f"memory is {memory}; it must be {_LEAST_MEMORY} to {MAX_MEMORY} rows.")
-    return int(memory or _DEFAULT_MEMORY)
+    return int(memory or (_CONDITIONAL_MEMORY if conditional else _DEFAULT_MEMORY))
 
 
 def _checked_permutations(permutations: int | None, checks_per_alarm: float) -> int:

@@ -10,11 +10,14 @@ rows, so the draws that were largest at one check, called its leaders, go first 
 from collections.abc import Callable
 from typing import NamedTuple
 
-import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
+from jax.typing import DTypeLike
 
+from cdd_jax._arrays.control import while_loop
+from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import epsilon
 from cdd_jax._arrays.pvalues import TIE_EPSILONS
+from cdd_jax._arrays.sorting import largest
 
 
 class _Search(NamedTuple):
@@ -41,7 +44,7 @@ def significant(
     start: Array,
     permutations: int,
     allowed: int,
-    dtype: jnp.dtype,
+    dtype: DTypeLike,
 ) -> tuple[Array, Array]:
     """Returns whether at most `allowed` draws reach the observed one, and the new leaders.
 
@@ -51,35 +54,36 @@ def significant(
         start: the draw after which the later batches begin. It should vary from check to check,
             so that new leaders are found.
     """
-    first_batch = jnp.concatenate([jnp.zeros(1, leaders.dtype), leaders])
+    first_batch = xp.concatenate([xp.zeros(1, leaders.dtype), leaders])
     batch_size = len(first_batch)
-    offsets = jnp.arange(batch_size, dtype=leaders.dtype)
+    offsets = xp.arange(batch_size, dtype=leaders.dtype)
 
     def unfinished(search: _Search) -> Array:
         return ((search.batches - 1) * batch_size < permutations) & (search.as_large <= allowed)
 
     def add_batch(search: _Search) -> _Search:
         is_first, steps = search.batches == 0, (search.batches - 1) * batch_size + offsets
-        draws = jnp.where(is_first, first_batch, 1 + (start + steps) % permutations)
+        draws = xp.where(is_first, first_batch, 1 + (start + steps) % permutations)
         # Each draw counts once: later batches pass over the leaders, and the last may wrap round.
-        new = is_first | (steps < permutations) & jnp.all(draws[:, None] != leaders[None], axis=1)
+        new = is_first | (steps < permutations) & xp.all(draws[:, None] != leaders[None], axis=1)
         values = evaluate(draws)
-        observed = jnp.where(is_first, values[0], search.observed)
+        observed = xp.where(is_first, values[0], search.observed)
         # Ties count against an alarm, and so does NaN.
-        smaller = values < observed - TIE_EPSILONS * epsilon(values) * jnp.abs(observed)
-        ranked = jnp.where(new & (draws > 0), jnp.fmax(values, 0), -jnp.inf)
-        largest, places = lax.top_k(jnp.concatenate([search.leader_values, ranked]), len(leaders))
+        smaller = values < observed - TIE_EPSILONS * epsilon(values) * xp.abs(observed)
+        ranked = xp.where(new & (draws > 0), xp.fmax(values, 0), -xp.inf)
+        ranked = xp.concatenate([search.leader_values, ranked])
+        places = largest(ranked, len(leaders))
         return _Search(
             search.batches + 1,
             observed,
-            search.as_large + jnp.sum(new & ~smaller, dtype=leaders.dtype),
-            jnp.concatenate([search.leaders, draws])[places],
-            largest,
+            search.as_large + xp.sum(new & ~smaller, dtype=leaders.dtype),
+            xp.concatenate([search.leaders, draws])[places],
+            ranked[places],
         )
 
-    zero, unseen = jnp.zeros((), leaders.dtype), jnp.full(len(leaders), -jnp.inf, dtype)
+    zero, unseen = xp.zeros((), leaders.dtype), xp.full(len(leaders), -xp.inf, dtype)
     begin = _Search(
         batches=zero, observed=unseen[0], as_large=zero, leaders=leaders, leader_values=unseen
     )
-    end = lax.while_loop(unfinished, add_batch, begin)
+    end = while_loop(unfinished, add_batch, begin)
     return end.as_large <= allowed, end.leaders

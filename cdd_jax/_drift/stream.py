@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -10,7 +10,12 @@ import numpy as np
 from jax import Array, lax
 from jax.typing import ArrayLike
 
-from cdd_jax._drift.schemes import CYCLE, Memory, alarms
+from cdd_jax._arrays.control import cond, updated, while_loop
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._drift import schemes
+from cdd_jax._drift.conditional import monitor
+from cdd_jax._drift.conditional.monitor import Monitor
+from cdd_jax._drift.ring import Ring
 from cdd_jax._drift.settings import Settings
 
 # Differences of values up to this cannot overflow float32.
@@ -28,12 +33,13 @@ class DriftState:
             is stored as two numbers, its rounding and the remainder, so that float64 timestamps
             keep their detail in float32.
         clock: the number of rows since the last alarm. It returns to zero at a common multiple of
-            the memory and of the cycle of checks, so it cannot overflow.
+            the memory and the stride, so it cannot overflow.
         filled: how many rows of the buffer have arrived since the last alarm.
-        leaders: the draws that the next check tries first; they affect its speed only.
+        leaders: the draws that the paper's scheme tries first; they affect its speed only.
         skipped: how many bad rows `step` has passed over.
         inputs: the number of columns of x.
         classes: how many class numbers there is room for; 0 for a continuous y.
+        monitor: the conditional scheme's fit and evidence; None in the other schemes.
     """
 
     key: Array
@@ -45,26 +51,40 @@ class DriftState:
     settings: Settings = dataclasses.field(metadata={"static": True})
     inputs: int = dataclasses.field(metadata={"static": True})
     classes: int = dataclasses.field(metadata={"static": True})
+    monitor: Monitor | None = None
 
     @classmethod
-    def empty(cls, key: Array, settings: Settings, inputs: int, outputs: int, classes: int) -> Self:
-        rows = jnp.zeros((settings.memory, 2, inputs + outputs))
-        zero = jnp.zeros((), jnp.int32)
-        leaders = jnp.arange(1, settings.draws_per_batch, dtype=jnp.int32)
-        return cls(key, rows, zero, zero, leaders, zero, settings, inputs, classes)
+    def empty(cls, key: Any, settings: Settings, inputs: int, outputs: int, classes: int) -> Self:
+        """Returns NumPy arrays, in JAX's default precision."""
+        rows: Any = np.zeros((settings.memory, 2, inputs + outputs), jnp.result_type(float))
+        zero: Any = np.int32(0)
+        leaders: Any = np.arange(1, settings.draws_per_batch, dtype=np.int32)
+        return cls(key, rows, zero, zero, leaders, zero, settings, inputs, 0).with_room(classes)
+
+    def with_room(self, classes: int) -> Self:
+        """Returns the state with room for this many classes. A fit to fewer is dropped."""
+        state = dataclasses.replace(self, classes=classes)
+        if not self.settings.conditional:
+            return state
+        return dataclasses.replace(state, monitor=Monitor.empty(state.ring, self.settings.lags))
+
+    @property
+    def ring(self) -> Ring:
+        return Ring(self.rows, self.clock, self.filled, self.inputs, self.classes)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        self.__dict__.update(fields)
+        # A state pickled by release 0.1.0 has no monitor; its first check fits one to its rows.
+        if "monitor" not in fields:
+            self.__dict__.update(vars(self.with_room(self.classes)))
 
 
-class _Block(NamedTuple):
-    """The state of the loop over a block of rows, with a flag for each row that alarmed."""
+class Advanced(NamedTuple):
+    """A state after it took some rows, and whether the last of them alarmed."""
 
     state: DriftState
-    alarmed: Array
-
-
-def split_exactly(rows: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    """Returns (n, d) float64 rows as (n, 2, d) rounded values, and the remainders."""
-    rounded = rows.astype(dtype)
-    return np.stack([rounded, (rows - rounded).astype(dtype)], axis=1)
+    taken: Array
+    alarm: Array
 
 
 def step(state: DriftState, row: tuple[ArrayLike, ArrayLike]) -> tuple[DriftState, Array]:
@@ -94,59 +114,52 @@ def step(state: DriftState, row: tuple[ArrayLike, ArrayLike]) -> tuple[DriftStat
 
 @jax.jit
 def _advance_or_skip(state: DriftState, row: Array, valid: Array) -> tuple[DriftState, Array]:
+    def advance() -> tuple[DriftState, Array]:
+        after, alarm = _advance(state, row)
+        return lax.cond(alarm, lambda: forget(after), lambda: after), alarm
+
     def skip() -> tuple[DriftState, Array]:
         return dataclasses.replace(state, skipped=state.skipped + 1), jnp.array(False)
 
-    return lax.cond(valid, lambda: _advance(state, row), skip)
+    return lax.cond(valid, advance, skip)
 
 
-@jax.jit
-def advance_block(state: DriftState, block: Array, count: int) -> tuple[DriftState, Array]:
-    """Steps through the first `count` of (b, 2, d) checked rows, and flags those that alarm.
+def advance_to_alarm(state: DriftState, block: Array, count: Any) -> Advanced:
+    """Takes the first `count` of (b, 2, d) checked rows, but stops at one that alarms.
 
-    The count is traced, so one compilation serves `update` and every length of `scan`.
+    The state then still holds the rows that alarmed; `forget` it before going on. NumPy writes to
+    the state's rows in place.
     """
 
-    def advance(index: Array, loop: _Block) -> _Block:
-        state, alarm = _advance(loop.state, block[index])
-        return _Block(state, loop.alarmed.at[index].set(alarm))
+    def advance(loop: Advanced) -> Advanced:
+        state, alarm = _advance(loop.state, block[loop.taken])
+        return Advanced(state, loop.taken + 1, alarm)
 
-    return lax.fori_loop(0, count, advance, _Block(state, jnp.zeros(len(block), bool)))
+    start = Advanced(state, xp.int32(0), xp.bool_(False))
+    return while_loop(lambda loop: (loop.taken < count) & ~loop.alarm, advance, start)
+
+
+def forget(state: DriftState) -> DriftState:
+    """Leaves no row from before a change, so that it cannot alarm twice."""
+    clock, filled, kept = jax.tree.map(xp.zeros_like, (state.clock, state.filled, state.monitor))
+    return dataclasses.replace(state, clock=clock, filled=filled, monitor=kept)
 
 
 def _advance(state: DriftState, row: Array) -> tuple[DriftState, Array]:
     settings = state.settings
     state = dataclasses.replace(
         state,
-        rows=state.rows.at[state.clock % settings.memory].set(row),
-        clock=(state.clock + 1) % (settings.memory * settings.stride * CYCLE),
-        filled=jnp.minimum(state.filled + 1, settings.memory),
+        rows=updated(state.rows, state.clock % settings.memory, row),
+        clock=(state.clock + 1) % (settings.memory * settings.stride),
+        filled=state.filled + (state.filled < settings.memory),
     )
 
-    def check() -> tuple[Array, Array]:
-        return alarms(settings, state.key, _memory(state), state.leaders)
+    def check() -> tuple[Array, Array, Monitor | None]:
+        if state.monitor is None:
+            return *schemes.check(settings, state.key, state.ring, state.leaders), None
+        alarm, after = monitor.check(settings, state.monitor, state.ring)
+        return alarm, state.leaders, after
 
     due = (state.clock % settings.stride == 0) & (state.filled >= settings.least_rows)
-    alarm, leaders = lax.cond(due, check, lambda: (jnp.array(False), state.leaders))
-    # Forgetting every row leaves none from before the change, so it cannot alarm twice.
-    clock, filled = (jnp.where(alarm, 0, count) for count in (state.clock, state.filled))
-    return dataclasses.replace(state, clock=clock, filled=filled, leaders=leaders), alarm
-
-
-def _memory(state: DriftState) -> Memory:
-    """Returns the rows, newest first, with any offset that the check ignores subtracted."""
-    settings = state.settings
-    ages = jnp.arange(settings.memory, dtype=state.clock.dtype)
-    rows = state.rows[(state.clock - 1 - ages) % settings.memory]
-    # The offset comes off before the two parts of each value are added, which keeps the detail.
-    if settings.options.invariance != "common shift":
-        centred = (rows - rows[:1]).sum(axis=1)
-    elif state.classes:
-        # Only a shift of all columns together is ignored, and class indicators are never shifted.
-        centred = rows.sum(axis=1)
-    else:
-        centred = (rows - rows[:1, :, :1]).sum(axis=1)
-    x, y = jnp.split(centred, [state.inputs], axis=1)
-    if state.classes:
-        y = jax.nn.one_hot(rows[:, 0, -1].astype(jnp.int32), state.classes, dtype=x.dtype)
-    return Memory(x, y, ages < state.filled, state.clock)
+    alarm, leaders, kept = cond(due, check, lambda: (xp.bool_(False), state.leaders, state.monitor))
+    return dataclasses.replace(state, leaders=leaders, monitor=kept), alarm
