@@ -26,15 +26,11 @@ def run(kernel: Callable[..., Result], *arrays: Any, work: float, **static: Any)
         work: a rough count of the kernel's multiplications, from the shapes alone.
         static: hashable options.
     """
-    if should_compile(arrays, work):
+    if work > _WORK_WORTH_COMPILING or is_traced(arrays) or not _on_one_cpu():
         return _compiled(kernel, tuple(static))(*arrays, **static)
     with using_numpy():
         result = kernel(*jax.tree.map(_to_numpy, arrays), **static)
     return jax.device_put(jax.tree.map(np.asarray, result))
-
-
-def should_compile(arrays: Any, work: float) -> bool:
-    return work > _WORK_WORTH_COMPILING or is_traced(arrays) or not _on_one_cpu()
 
 
 def is_traced(arrays: Any) -> bool:

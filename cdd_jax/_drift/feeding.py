@@ -8,7 +8,6 @@ import jax
 import numpy as np
 
 from cdd_jax._arrays.namespace import using_numpy
-from cdd_jax._arrays.running import should_compile
 from cdd_jax._drift.ring import split_exactly
 from cdd_jax._drift.stream import Advanced, DriftState, advance_to_alarm, forget
 from cdd_jax._inputs.labels import MAX_CLASSES
@@ -26,7 +25,8 @@ def fed(
 
     At each alarm it calls `on_alarm` with the row's position, and the state that alarmed.
     """
-    compiles = len(rows) > 1 and should_compile((), _work(state, len(rows)))
+    # Compiling makes the other schemes about five times as fast, and gains the conditional little.
+    compiles = len(rows) > _ROWS_PER_BLOCK and not state.settings.conditional
     advance = _compiled if compiles else _at_once
     state, done = dataclasses.replace(state, rows=state.rows.copy()), 0
     while done < len(rows):
@@ -62,12 +62,3 @@ def _compiled(state: DriftState, rows: np.ndarray) -> Advanced:
     """The count is traced, so one compilation serves every length of `scan`."""
     block = np.pad(rows, [(0, _ROWS_PER_BLOCK - len(rows)), (0, 0), (0, 0)])
     return jax.device_get(_advance_to_alarm(state, block, len(rows)))
-
-
-def _work(state: DriftState, rows: int) -> float:
-    """A rough count of multiplications, with factors fitted to NumPy's times on one core."""
-    settings, columns = state.settings, state.rows.shape[-1]
-    if settings.conditional:
-        return 0
-    each = 3e8 if settings.window else 600 * settings.memory**2
-    return rows / settings.stride * each * (1 + columns / 50)

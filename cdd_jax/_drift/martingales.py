@@ -74,7 +74,8 @@ def log_evidence(x: Array, y: Array, present: Array, depth: int) -> Array:
 
 def _at_each_tilt(weights: Array) -> list[Array]:
     """Squaring the weights doubles their tilt, and costs less than another exponential."""
-    return [weights, weights**2, weights**4]
+    squares = weights * weights
+    return [weights, squares, squares * squares]
 
 
 def _z_scores(scores: Array, unrevealed: Array) -> Array:

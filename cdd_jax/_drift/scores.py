@@ -8,6 +8,7 @@ Subscripts: s a recent window, k one of the newest rows, m and n any row, i and 
 
 from typing import NamedTuple
 
+import numpy as np
 from jax import Array
 
 from cdd_jax._arrays.cholesky import whitener
@@ -146,10 +147,12 @@ def _kernel(table: Array, weights: Array, bandwidth: float) -> Array:
 
     Here b is the bandwidth, and L is the mean squared length of a row, or 1 if that is more.
     """
-    lengths = xp.sum(table**2, axis=1)
-    distances = lengths[:, None] + lengths[None] - 2 * einsum("mi,ni->mn", table, table)
-    rate = 1 / (bandwidth * xp.maximum(xp.sum(weights * lengths), 1))
-    return xp.where(xp.eye(len(table), dtype=bool), 0, xp.exp(-rate * distances))
+    lengths = xp.sum(table**2, axis=1, keepdims=True)
+    rate = 1 / (bandwidth * xp.maximum(xp.sum(weights[:, None] * lengths), 1))
+    # One product gives every |u|^2 + |v|^2 - 2 u.v, which spares NumPy four passes over them.
+    ones = xp.ones_like(lengths)
+    left, right = xp.hstack([table, lengths, ones]), xp.hstack([-2 * table, ones, lengths])
+    return xp.exp(einsum("mi,ni->mn", -rate * left, right)) * ~np.eye(len(table), dtype=bool)
 
 
 def _residuals(

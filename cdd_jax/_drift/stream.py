@@ -147,19 +147,17 @@ def forget(state: DriftState) -> DriftState:
 
 def _advance(state: DriftState, row: Array) -> tuple[DriftState, Array]:
     settings = state.settings
-    state = dataclasses.replace(
-        state,
-        rows=updated(state.rows, state.clock % settings.memory, row),
-        clock=(state.clock + 1) % (settings.memory * settings.stride),
-        filled=state.filled + (state.filled < settings.memory),
-    )
+    rows = updated(state.rows, state.clock % settings.memory, row)
+    clock = (state.clock + 1) % (settings.memory * settings.stride)
+    filled = state.filled + (state.filled < settings.memory)
+    state = dataclasses.replace(state, rows=rows, clock=clock, filled=filled)
 
-    def check() -> tuple[Array, Array, Monitor | None]:
+    def check() -> tuple[DriftState, Array]:
         if state.monitor is None:
-            return *schemes.check(settings, state.key, state.ring, state.leaders), None
+            alarm, leaders = schemes.check(settings, state.key, state.ring, state.leaders)
+            return dataclasses.replace(state, leaders=leaders), alarm
         alarm, after = monitor.check(settings, state.monitor, state.ring)
-        return alarm, state.leaders, after
+        return dataclasses.replace(state, monitor=after), alarm
 
-    due = (state.clock % settings.stride == 0) & (state.filled >= settings.least_rows)
-    alarm, leaders, kept = cond(due, check, lambda: (xp.bool_(False), state.leaders, state.monitor))
-    return dataclasses.replace(state, leaders=leaders, monitor=kept), alarm
+    due = (clock % settings.stride == 0) & (filled >= settings.least_rows)
+    return cond(due, check, lambda: (state, xp.bool_(False)))
