@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, Self
 
-from cdd_jax._drift.explaining import Change, Kind
+from cdd_jax._drift.explaining.change import Change
+from cdd_jax._drift.explaining.gains import Kind
 from cdd_jax._drift.reading import Layout
 from cdd_jax._drift.settings import Settings
 

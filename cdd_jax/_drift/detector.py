@@ -11,7 +11,7 @@ from jax import Array
 
 from cdd_jax._drift import stream
 from cdd_jax._drift.alarms import MOST_KEPT, Alarm, flood_warning
-from cdd_jax._drift.explaining import explained
+from cdd_jax._drift.explaining.change import explained
 from cdd_jax._drift.feeding import fed, room_for
 from cdd_jax._drift.reading import Layout, read_row, read_rows
 from cdd_jax._drift.saving import Progress, from_arrays, to_arrays
@@ -193,7 +193,7 @@ class DriftDetector:
         flags, alarms = np.zeros(len(rows), bool), []
 
         def record(index: int, state: DriftState) -> None:
-            change = explained(state.ring, settings.lags, settings.conditional)
+            change = explained(settings, state.ring)
             alarms.append(Alarm.named(before.rows_seen + index, change, layout, state.classes))
             flags[index] = True
 

@@ -36,8 +36,8 @@ _MAX_SCORE = 3.0
 _STAGE_GROWTH = 1.5
 
 
-def log_evidence(x: Array, y: Array, present: Array, depth: int) -> Array:
-    """Returns log max_t mean_a M_t, the largest value that the mixture reaches.
+def log_mixture(x: Array, y: Array, present: Array, depth: int) -> Array:
+    """Returns log mean_a M_t, for t from 1 to `depth`.
 
     Args:
         x: (n, p) inputs, newest first.
@@ -69,7 +69,7 @@ def log_evidence(x: Array, y: Array, present: Array, depth: int) -> Array:
 
     unrevealed = (present.sum() - xp.arange(depth)).astype(x.dtype)
     log_ratios = xp.where(present[None, :depth], xp.log(unrevealed[None] * own / totals), 0)
-    return log_sum_exp(xp.cumsum(log_ratios, axis=1), axis=0).max() - math.log(len(log_ratios))
+    return log_sum_exp(xp.cumsum(log_ratios, axis=1), axis=0) - math.log(len(log_ratios))
 
 
 def _at_each_tilt(weights: Array) -> list[Array]:

@@ -12,7 +12,7 @@ from jax import Array
 
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.random import fold_in, permutation
-from cdd_jax._drift.martingales import log_evidence
+from cdd_jax._drift.martingales import log_mixture
 from cdd_jax._drift.ring import Ring
 from cdd_jax._drift.settings import Settings
 from cdd_jax._drift.stopping import significant
@@ -30,16 +30,19 @@ def check(settings: Settings, key: Array, ring: Ring, leaders: Array) -> tuple[A
 
     The leaders are the draws that the paper's scheme tries first; `stopping` explains them.
     """
-    x, y = _centred(settings, ring)
     if not settings.window:
-        present = xp.arange(settings.memory) < ring.filled
-        evidence = log_evidence(x, y, present, round(_RECENT_SHARE * settings.memory))
-        return evidence >= -math.log(settings.level), leaders
-    evaluate = _two_windows(settings, key, x, y, ring.clock)
+        return window_evidence(settings, ring).max() >= -math.log(settings.level), leaders
+    evaluate = _two_windows(settings, key, *_centred(settings, ring), ring.clock)
     start = ring.clock // settings.stride * len(leaders)
     return significant(
-        evaluate, leaders, start, settings.permutations, settings.allowed_draws, x.dtype
+        evaluate, leaders, start, settings.permutations, settings.allowed_draws, ring.rows.dtype
     )
+
+
+def window_evidence(settings: Settings, ring: Ring) -> Array:
+    """Returns the default scheme's log evidence that the newest 1, 2, 3 and so on rows differ."""
+    present = xp.arange(settings.memory) < ring.filled
+    return log_mixture(*_centred(settings, ring), present, round(_RECENT_SHARE * settings.memory))
 
 
 def _centred(settings: Settings, ring: Ring) -> tuple[Array, Array]:

@@ -33,7 +33,7 @@ from cdd_jax._drift.settings import Settings
 # The constants are our choice. The tilts are sizes of change, in s.d. of a probe, of either sign.
 _TILTS = np.array([0.15, 0.25, 0.4, 0.6, 0.9, 1.4, 2.0])
 # In rows: about half of what each size takes to find. The moves of p(x) are summed over as many.
-_HORIZONS = 12 / _TILTS**2 + 8
+_HORIZONS = 12 / _TILTS**2
 # In rows: how far back the learnt functions look.
 _LEARNING_HORIZON = 96
 # A fit is renewed once it has scored this share of the rows that it was fitted to, or this many.

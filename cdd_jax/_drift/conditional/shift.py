@@ -24,10 +24,10 @@ from cdd_jax._drift.conditional.quantiles import clipped
 _EDGE = 0.15
 _HIGH_LEVERAGE = 4
 # A distance counts only by what it exceeds this many s.d. of its own noise.
-_NOISE_MARGIN = 3
+_NOISE_MARGIN = 5
 # The squared error of the fit, in variances of a score: the least, and more if the law is curved.
 _LEAST_MISFIT = 0.003
-_CURVED_MISFIT = 0.1
+_CURVED_MISFIT = 0.07
 _TINY = 1e-6
 
 

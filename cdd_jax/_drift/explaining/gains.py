@@ -1,0 +1,152 @@
+"""How strongly the newest rows in memory show each kind of change.
+
+The older rows are fitted as in the conditional scheme, and the newer ones become normal scores
+under that fit. Each way in which those may differ has a *gain*: its Gaussian log-likelihood ratio,
+less a penalty for having been tried.
+
+Subscripts: w a window of the newest rows, k a function, m a newer row, n any row.
+"""
+
+import math
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+
+from cdd_jax._arrays.numerics import central_normal_quantile
+from cdd_jax._drift.conditional import basis
+from cdd_jax._drift.conditional.fit import SKEW, TAILS, Fit
+
+Kind = Literal["mean", "spread", "shape", "dependence", "inputs"]
+
+# The constants are our choice. The penalty is this, plus the logarithm of the number of rivals.
+PENALTY = 1.5
+# A change is shrunk as if this many more rows had shown none, so that a few odd rows do not win.
+_PRIOR_ROWS = 4
+# A large change of mean or spread also moves the higher scores, which so lose weight at this rate.
+_HIGHER_DISCOUNT = 3
+# Of two classes that mirror each other, this makes the one that grew win.
+_GROWTH_BONUS = 0.01
+# This many equal values in a row are no surprise in a column of few levels.
+_PLAUSIBLE_TIES = 8
+_LEAST_VARIANCE = 0.05
+_LARGEST_SCORE = 4
+_TRIED_FAMILIES = basis.LINEAR, basis.BEND, basis.PRODUCT
+
+
+class Judged(NamedTuple):
+    """Rows under a fit to the oldest of them, newest first.
+
+    Attributes:
+        functions: (k, n) those of the basis along which the mean may change.
+        parents: (k, p) their columns.
+        means: (q, n) the predictions, in y's units.
+        normal: (q, m) the normal score of each newer row's residual.
+        higher: (s, q, m) its scores of shape, and of the covariance of two columns. Classes have
+            none.
+        inputs: (p, m) the normal score of each input, or no rows if p(x) is of no interest.
+    """
+
+    functions: np.ndarray
+    parents: np.ndarray
+    means: np.ndarray
+    normal: np.ndarray
+    higher: np.ndarray
+    inputs: np.ndarray
+
+    @classmethod
+    def of(cls, x: Any, y: Any, new: int, classes: bool, conditional: bool) -> Self:
+        """Takes (p, n) inputs and (q, n) outputs, and fits all but the first `new` rows."""
+        present: Any = np.ones(x.shape[1] - new, bool)
+        fit = Fit.of(x[:, new:], y[:, new:], present, classes)
+        functions = fit.basis.values(x)
+        expected = fit.predicted(functions)
+        means: Any
+        if fit.outputs is None:
+            means = np.clip(expected.means, 0, 1)
+            normal = ((y - means) / np.sqrt(expected.class_variances / 4))[:, :new]
+        else:
+            means = fit.outputs.knots[1] + fit.outputs.spans * expected.means
+            residuals: Any = (fit.outputs.scaled(y) - expected.means) / expected.scales
+            # The fitted rows' residuals are smaller than those of new rows would be.
+            residuals[:, :new] *= max(1 - fit.freedom / len(present), 0.5)
+            normal = _normal_scores(residuals, new)
+        layout = basis.terms(len(x))
+        tried = np.isin(layout.families, _TRIED_FAMILIES)
+        return cls(
+            np.clip(functions[tried], -_LARGEST_SCORE, _LARGEST_SCORE),
+            layout.parents[tried],
+            np.asarray(means, float),
+            np.clip(normal, -_LARGEST_SCORE, _LARGEST_SCORE),
+            np.asarray(fit.scores(functions, expected, y))[SKEW:, :, :new],
+            _normal_scores(x[:0] if conditional else x, new),
+        )
+
+    def gains(self, lengths: np.ndarray) -> dict[tuple[Kind, int], np.ndarray]:
+        """Returns (k, w) gains for each kind and column of y. Those of "inputs" have column 0."""
+        fitted = self.means.shape[1] - self.normal.shape[1]
+        # What each window is worth, given the prior and the error of the fit.
+        rows = lengths**2 / (lengths + _PRIOR_ROWS) / (1 + lengths / fitted)
+        gains = {
+            (kind, output): gain - PENALTY - math.log(len(self.normal))
+            for output in range(len(self.normal))
+            for kind, gain in self._of_output(output, lengths, rows).items()
+        }
+        if len(self.inputs):
+            mean, variance = _moments(self.inputs, lengths)
+            variance = np.maximum(variance, np.minimum(1, _PLAUSIBLE_TIES / lengths))
+            gain = rows * mean**2 / 2 + _of_spread(variance, lengths, rows)
+            gains["inputs", 0] = gain - PENALTY - math.log(len(gain)) / 2
+        return gains
+
+    def _of_output(self, output: int, lengths: np.ndarray, rows: np.ndarray) -> dict[Kind, Any]:
+        z = self.normal[output]
+        functions, rivals = self.functions[:, : len(z)], math.log(len(self.functions))
+        (mean, variance), (centres, spreads) = _moments(z, lengths), _moments(functions, lengths)
+        along = (_means(functions * z, lengths) - centres * mean) ** 2 / spreads
+        # Only what the best function leaves counts as a change of spread, or as noise.
+        strongest = np.where(rows * along > 2 * rivals * variance, along, 0).max(axis=0)
+        left = np.maximum(variance - strongest, _LEAST_VARIANCE)
+        noise = np.maximum(left, 1) if len(self.higher) else 1
+        gains: dict[Kind, Any] = {
+            "mean": (rows * mean**2 / (2 * noise) + _GROWTH_BONUS * np.sign(mean))[None],
+            "dependence": rows * along / (2 * noise) - rivals,
+        }
+        if len(self.higher):
+            weight = 1 / (1 + _HIGHER_DISCOUNT * (mean**2 + np.log(variance) ** 2))
+            higher = weight * rows * _means(self.higher[:, output], lengths) ** 2 / 2
+            gains["shape"], covariances = np.split(higher, [TAILS + 1 - SKEW])
+            gains["spread"] = np.vstack([_of_spread(left, lengths, rows), covariances])
+        return gains
+
+
+def net(gains: np.ndarray) -> Any:
+    """Adds up those of (k, w) gains that outweigh their penalty. If none does, the best counts."""
+    return np.maximum(gains, 0).sum(axis=0) + np.minimum(gains.max(axis=0), 0) / 100
+
+
+def _normal_scores(columns: Any, new: int) -> np.ndarray:
+    """Ranks the first `new` values of each column among the rest, on the scale of a normal."""
+    count = columns.shape[1] - new
+    grid: Any = np.linspace(-1, 1, 257) * count / (count + 1)
+    table = central_normal_quantile(grid)
+    scores = np.zeros((len(columns), new))
+    for values, into in zip(columns, scores, strict=True):
+        old = np.sort(values[new:])
+        ranks = old.searchsorted(values, "left") + old.searchsorted(values, "right")
+        normal = np.interp((ranks - count) / (count + 1), grid, table)
+        # A column with many ties would otherwise have neither mean 0 nor variance 1.
+        into[:] = (normal[:new] - normal[new:].mean()) / max(normal[new:].std(), 0.5)
+    return np.clip(scores, -_LARGEST_SCORE, _LARGEST_SCORE)
+
+
+def _of_spread(variance: np.ndarray, lengths: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return rows * (1 - 1 / lengths) * (variance - 1 - np.log(variance)) / 2
+
+
+def _means(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    return np.cumsum(values, axis=-1, dtype=float)[..., lengths - 1] / lengths
+
+
+def _moments(values: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    mean = _means(values, lengths)
+    return mean, np.maximum(_means(values**2, lengths) - mean**2, _LEAST_VARIANCE)
