@@ -43,6 +43,8 @@ windows:
 stream_dimension: 16  # our choice: that of Digits08
 stream_rows: 2000  # our choice
 streams: 3  # our choice
+streaming_columns: [4, 16]  # our choice: those of the wages and of Digits08
+streaming_rows: 8000  # our choice: the conditional scheme's memory is full for most of them
 
 selections: [[orl, 200]]  # paper (Fig. 6): a data set, and how many columns to choose
 wide_selections: [{k: 20, p: 20000, rows: 1000}]  # our choice

@@ -1,5 +1,5 @@
 streams: [digits08, insects]  # paper
-methods: [ddm, eddm, hddm_a, hddm_w, perm, vn_covariance, logdet_covariance, vn_correntropy, logdet_correntropy, drift_detector, never, oracle]  # paper; hddm_w and the last three are our choice
+methods: [ddm, eddm, hddm_a, hddm_w, perm, vn_covariance, logdet_covariance, vn_correntropy, logdet_correntropy, drift_detector, conditional_detector, never, oracle]  # paper; hddm_w and the last four are our choice
 runs: 30  # paper
 training_rows: 100  # our choice: for the classifier, at the start and after each alarm
 tolerance: 250  # our choice: rows after a drift; the paper's longest mean delay is 230

@@ -10,6 +10,7 @@ import jax
 
 OURS = "conditional_test"
 DETECTOR = "drift_detector"
+CONDITIONAL_DETECTOR = "conditional_detector"
 ADJUSTED = "adjusted"
 # Under this overlap, the library warns that two samples share too few inputs to judge.
 POOR_OVERLAP = 0.2
@@ -32,6 +33,7 @@ TITLES = {
     ADJUSTED: "Adjusted (ours)",
     OURS: "conditional_test (ours)",
     DETECTOR: "DriftDetector (ours)",
+    CONDITIONAL_DETECTOR: "DriftDetector, conditional (ours)",
     "perm": "PERM",
     "rcit": "RCIT",
     "rcot": "RCoT",
@@ -47,6 +49,14 @@ def whatever_the_overlap() -> Iterator[None]:
     """Silences the library's warnings of poor overlap, since such a run counts like any other."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "the samples overlap poorly|the effect has no estimate")
+        yield
+
+
+@contextlib.contextmanager
+def however_often_it_alarms() -> Iterator[None]:
+    """Silences a drift detector's warning of too many alarms, since counting them is the point."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the detector raised")
         yield
 
 

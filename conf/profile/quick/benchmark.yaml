@@ -23,6 +23,7 @@ scaling_repeats: 3  # our choice
 
 tasks: []  # our choice
 windows: []  # our choice: each method would compile for longer than it runs
+streaming_columns: []  # our choice: likewise
 selections: []  # our choice
 wide_selections: []  # our choice
 autoencoder: null  # our choice: the quick fig8 times its steps

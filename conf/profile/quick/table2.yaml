@@ -1,5 +1,5 @@
 streams: [generated]  # our choice: a stand-in that needs no download
-methods: [ddm, hddm_a, perm, vn_covariance, drift_detector, never, oracle]  # our choice
+methods: [ddm, hddm_a, perm, vn_covariance, drift_detector, conditional_detector, never, oracle]  # our choice
 runs: 3  # our choice
 windows:
   stride: 20  # our choice

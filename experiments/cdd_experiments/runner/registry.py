@@ -14,6 +14,7 @@ from cdd_experiments.studies import (
     effect,
     groups,
     ksample,
+    monitoring,
     relatedness,
 )
 
@@ -38,6 +39,7 @@ EXPERIMENTS: dict[str, Experiment] = {
     "relatedness": relatedness,
     "adaptation": adaptation,
     "alarms": alarms,
+    "monitoring": monitoring,
     "benchmark": benchmark,
     "compare": compare,
 }

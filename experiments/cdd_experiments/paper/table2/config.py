@@ -14,14 +14,15 @@ from cdd_experiments.experiment import (
     check_readings,
     one_of,
 )
-from cdd_experiments.methods import DETECTOR, TITLES, VARIANTS
+from cdd_experiments.methods import CONDITIONAL_DETECTOR, DETECTOR, TITLES, VARIANTS
 
 ERROR_BASED = {"ddm": "DDM", "eddm": "EDDM", "hddm_a": "HDDM-A", "hddm_w": "HDDM-W"}
+OURS = DETECTOR, CONDITIONAL_DETECTOR
 NAMES = {
     **ERROR_BASED,
     "perm": TITLES["perm"],
     **{variant: TITLES[variant] for variant in VARIANTS},
-    DETECTOR: TITLES[DETECTOR],
+    **{detector: TITLES[detector] for detector in OURS},
     "never": "No detector",
     "oracle": "Told each drift",
 }
@@ -82,7 +83,7 @@ class Config(Settings):
     def settings(self, method: str) -> list[str]:
         if method in VARIANTS:
             return self.readings
-        if method == DETECTOR:
+        if method in OURS:
             return [USUAL, MATCHED]
         return [USUAL, "tuned"] if method in self.thresholds else [USUAL]
 

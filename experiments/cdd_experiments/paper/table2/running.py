@@ -9,14 +9,14 @@ from cdd_experiments.baselines import perm
 from cdd_experiments.datasets.generated_streams import CHANGES
 from cdd_experiments.datasets.streams import Stream
 from cdd_experiments.experiment import Cell, Labels, Output
-from cdd_experiments.methods import DETECTOR, VARIANTS
+from cdd_experiments.methods import CONDITIONAL_DETECTOR, VARIANTS, however_often_it_alarms
 from cdd_experiments.paper.table2.classifying import (
     Outcome,
     accuracy_after,
     classify,
     error_watcher,
 )
-from cdd_experiments.paper.table2.config import ERROR_BASED, MATCHED, Config
+from cdd_experiments.paper.table2.config import ERROR_BASED, MATCHED, OURS, Config
 from cdd_experiments.reporting import drift_scores
 
 _ROWS_PER_CONCEPT = 500
@@ -64,16 +64,18 @@ def _alarms(config: Config, cell: Cell, stream: Stream, index: int) -> np.ndarra
     options: dict[str, Any]
     if method == "perm":
         return np.flatnonzero(perm.scan(cell.rng(index), stream.x, stream.y, **windows))
-    if method == DETECTOR:
+    if method in OURS:
         matched = {"false_alarm_interval": config.windows.false_alarm_interval}
-        options = {"target": "categorical", **(matched if cell["setting"] == MATCHED else {})}
+        options = {"target": "categorical", "conditional": method == CONDITIONAL_DETECTOR}
+        options |= matched if cell["setting"] == MATCHED else {}
         detector = cdd_jax.DriftDetector(cell.key(index), **options)
     elif method in VARIANTS:
         options = VARIANTS[method] | config.reading[cell["setting"]].model_dump()
         detector = cdd_jax.DriftDetector(cell.key(index), **windows, **options)
     else:
         return np.array(stream.drifts if method == "oracle" else [], int)
-    return np.flatnonzero(detector.scan(stream.x, stream.y))
+    with however_often_it_alarms():
+        return np.flatnonzero(detector.scan(stream.x, stream.y))
 
 
 def _tuned(config: Config, method: str, seed: int) -> float:

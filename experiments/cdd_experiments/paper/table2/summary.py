@@ -52,8 +52,9 @@ def _methods(config: Config, events: pd.DataFrame) -> str:
         f"PERM and the variants compare two windows of {windows.window} rows every "
         f"{windows.stride} rows, with {windows.permutations} permutations at level "
         f"{windows.level:g}: one false alarm in {windows.false_alarm_interval:,.0f} rows. "
-        "`DriftDetector` has all its defaults, and `matched` that interval instead of its own. Of "
-        f"the variants' readings, {readings}. The error-based detectors are river's, with its "
+        "`DriftDetector` has all its defaults, so it alarms on a change in p(x) too; with "
+        "`conditional` it alarms on p(y|x) only. `matched` has that interval instead of its own. "
+        f"Of the variants' readings, {readings}. The error-based detectors are river's, with its "
         "defaults"
         + (f" or with the threshold of best F1 on generated streams ({tuned})." if tuned else ".")
     )

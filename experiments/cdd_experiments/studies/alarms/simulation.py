@@ -11,6 +11,8 @@ from cdd_experiments.datasets import streams
 from cdd_experiments.datasets.generated_streams import CHANGES, Concept
 from cdd_experiments.datasets.streams import Stream
 from cdd_experiments.experiment import Cell, Count, Labels, Output, Settings, Several, one_of
+from cdd_experiments.methods import however_often_it_alarms
+from cdd_experiments.reporting.rates import rounded
 
 Scheme = Literal["default", "conditional", "paper"]
 # A `false_alarm_interval` must span two strides of every scheme, and must not need more
@@ -61,7 +63,8 @@ def _stationary(config: Config, cell: Cell) -> list[dict[str, Any]]:
         concept, target = Stream.real(cell["stream"]).first_concept, "categorical"
     rows = max(config.least_rows, config.least_intervals * cell["interval"])
     x, y = concept(cell.without("scheme").rng(), rows)
-    alarms = _detector(config, cell, 0, target).scan(x, y)
+    with however_often_it_alarms():
+        alarms = _detector(config, cell, 0, target).scan(x, y)
     return [{"run": 0, "rows": rows, "false_alarms": int(alarms.sum())}]
 
 
@@ -71,7 +74,9 @@ def _changing(config: Config, cell: Cell) -> list[dict[str, Any]]:
     for index in range(config.runs):
         rng = cell.without("scheme").rng(index)
         stream = Stream.generated(rng, [change.before, change.after], before)
-        alarms = _detector(config, cell, index, change.target).scan(stream.x, stream.y)
+        detector = _detector(config, cell, index, change.target)
+        with however_often_it_alarms():
+            alarms = detector.scan(stream.x, stream.y)
         delays = np.flatnonzero(alarms[before:])
         rows.append(
             {
@@ -82,7 +87,18 @@ def _changing(config: Config, cell: Cell) -> list[dict[str, Any]]:
                 "delay": int(delays[0]) if len(delays) else math.nan,
             }
         )
+        if len(delays):
+            rows[-1] |= _description(detector.alarms[-len(delays) :][0], before)
     return rows
+
+
+def _description(alarm: cdd_jax.Alarm, start: int) -> dict[str, Any]:
+    return {
+        "start_error": alarm.start - start,
+        "kind": alarm.kind,
+        "first_column": alarm.columns[0] if alarm.columns else math.nan,
+        "size": rounded(alarm.size),
+    }
 
 
 def _detector(config: Config, cell: Cell, index: int, target: Any) -> cdd_jax.DriftDetector:

@@ -43,7 +43,39 @@ def report(stored: Stored) -> Section:
         f"other draws of these streams. Of all {detections['runs'].sum():,} runs, "
         f"{detections['early'].sum()} alarmed before the change.\n\n{changes}"
     )
+    if "kind" in stored.rows:
+        text += f"\n\n{_descriptions(stored.rows.dropna(subset='kind'))}"
     return Section([_interval_claim(intervals), *_change_claims(detections)], text)
+
+
+def _descriptions(rows: pd.DataFrame) -> str:
+    table = markdown_table(
+        ["Change", "Scheme", "Start", "Kind", "First column", "Size"],
+        (
+            [stream, SCHEMES[str(scheme)], *_description(own)]
+            for stream, runs in rows.groupby("stream", sort=False)
+            for scheme, own in runs.groupby("scheme", sort=False)
+        ),
+    )
+    return (
+        "What the first alarm after each change says of it. The table gives the median distance in "
+        "rows from its `start` to the true one, its commonest `kind`, the column that it most "
+        "often names first, and the median and quartiles of its `size` among alarms of that kind. "
+        "The true sizes are 1.5 for the offset, 2 for the slope, which is that of column 0, and 2 "
+        "for the noise. The boundary turns from column 0 towards column 1. The descriptions were "
+        f"designed on other draws of these streams.\n\n{table}"
+    )
+
+
+def _description(runs: pd.DataFrame) -> list[str]:
+    columns = runs["first_column"].map("{:.0f}".format).where(runs["first_column"].notna(), "none")
+    kinds, firsts = runs["kind"].value_counts(), columns.value_counts()
+    low, size, high = runs["size"][runs["kind"] == kinds.index[0]].quantile([0.25, 0.5, 0.75])
+    return [
+        f"{runs['start_error'].abs().median():.0f}",
+        *(f"{counts.index[0]}, in {counts.iloc[0]} of {len(runs)}" for counts in (kinds, firsts)),
+        f"{size:.2f} [{low:.2f}, {high:.2f}]",
+    ]
 
 
 def _interval(row: Any) -> str:

@@ -106,6 +106,8 @@ class Config(Settings):
     stream_dimension: Columns = 16
     stream_rows: Rows = 2000
     streams: Count = 3
+    streaming_columns: tuple[Columns, ...] = ()
+    streaming_rows: Rows = 8000
     selections: tuple[tuple[Annotated[str, one_of(LOADERS)], Count], ...] = ()
     wide_selections: tuple[Wide, ...] = ()
     autoencoder: Steps | None = None
@@ -155,6 +157,10 @@ def cells(config: Config) -> list[Labels]:
         ),
         *({"study": "tasks", **tasks, "tasks": count} for count in config.tasks),
         *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
+        *(
+            {"study": "streaming", "p": p, "rows": config.streaming_rows, "permutations": 0}
+            for p in config.streaming_columns
+        ),
         *({**selection, "data": data, "k": k} for data, k in config.selections),
         *({**selection, "data": "wide", **wide.model_dump()} for wide in config.wide_selections),
         *([_training(config.autoencoder)] if config.autoencoder else []),

@@ -9,7 +9,7 @@ import pandas as pd
 import cdd_jax
 from cdd_experiments.baselines import perm
 from cdd_experiments.experiment import Cell, Section
-from cdd_experiments.methods import DETECTOR, TITLES, VARIANTS
+from cdd_experiments.methods import DETECTOR, TITLES, VARIANTS, however_often_it_alarms
 from cdd_experiments.paper.table2.config import Windows
 from cdd_experiments.reporting.presentation import markdown_table
 from cdd_experiments.studies.benchmark.config import Config
@@ -27,7 +27,8 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     rows = []
     for method in _METHODS:
         scan = functools.partial(_scan, method, cell)
-        scan(0, *_stream(cell, 0, 2 * cell["window"]))
+        # PERM has nothing to compile, and the detector compiles only for a long table.
+        scan(0, *_stream(cell, 0, 2 * cell["window"] if method == "perm" else cell["rows"]))
         for index in range(config.streams):
             call = functools.partial(scan, index, *_stream(cell, index, cell["rows"]))
             rows.append({"method": method, "repeat": index, "seconds": seconds(call)})
@@ -48,7 +49,8 @@ def _scan(method: str, cell: Cell, index: int, x: np.ndarray, y: np.ndarray) -> 
         del windows["permutations"]
         windows["memory"] = max(2 * windows.pop("window"), _LEAST_MEMORY)
     options = windows | VARIANTS.get(method, {})
-    return cdd_jax.DriftDetector(cell.key(index), target="categorical", **options).scan(x, y)
+    with however_often_it_alarms():
+        return cdd_jax.DriftDetector(cell.key(index), target="categorical", **options).scan(x, y)
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:

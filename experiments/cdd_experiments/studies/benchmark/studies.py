@@ -16,6 +16,7 @@ from cdd_experiments.studies.benchmark import (
     scaling,
     selection,
     shapes,
+    streaming,
     tasks,
     training,
     ways,
@@ -32,6 +33,7 @@ _STUDIES = {
     "scaling": scaling,
     "tasks": tasks,
     "drift": drift,
+    "streaming": streaming,
     "selection": selection,
     "training": training,
 }
