@@ -7,6 +7,7 @@ Batched LAPACK calls that run at once inside one `jit` can hang the CPU thread p
 from typing import NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
@@ -57,6 +58,13 @@ def _whitener_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array,
     change = product(product(factor, tangents[0]), factor.mT)
     lower = (jnp.tril(change, -1) + jnp.tril(change.mT)) / 2
     return factor, -product(lower, factor)
+
+
+def definite_whitener(matrix: Array) -> Array:
+    """`whitener` of one matrix that is safely positive definite, for which NumPy has LAPACK."""
+    if not on_numpy():
+        return whitener(matrix)
+    return np.linalg.inv(np.linalg.cholesky(matrix.astype(float))).astype(matrix.dtype)  # type: ignore[return-value]
 
 
 def regularized(matrices: Array, ridge: ArrayLike | None) -> Array:

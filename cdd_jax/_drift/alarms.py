@@ -28,14 +28,15 @@ class Alarm:
             "dependence" if that change varies with x; "spread" if y scatters more or less, or its
             columns covary differently; "shape" if that scatter has another skewness or other
             tails; and "inputs" if p(x) moved, which `conditional=True` never reports.
-        columns: the columns of x along which the mean of y changed, or for "inputs" those that
-            moved, the strongest first. They are names if x has any, and otherwise positions. An
-            earlier row's column is written as "y[t-1]" or "price[t-2]".
+        columns: the columns of x along which a change of the mean varies, or for "inputs" those
+            that moved, the strongest first. "spread" and "shape" have none. They are names if x
+            has any, and otherwise positions. An earlier row's is written as "y[t-1]" or "x0[t-2]".
         output: the class, or the name or position of the column of y, that `size` describes.
         size: in y's units, or as a probability for a class. For "mean", the change of the mean at
             the same x; for "dependence", the root mean square of that change; for "spread", the
             change of the s.d.; for "shape", the mean distance between the old and new quantiles;
-            and for "inputs", the change of the mean that the new inputs bring about.
+            and for "inputs", the change of the mean that the new inputs bring about. Outliers are
+            clipped first. It does not measure a change in how two columns covary.
     """
 
     row: int
@@ -46,24 +47,22 @@ class Alarm:
     size: float
 
     @classmethod
-    def named(cls, row: int, change: Change, layout: Layout, classes: int) -> Self:
+    def named(cls, row: int, change: Change, layout: Layout, classes: int, lags: int) -> Self:
         """Takes a change whose columns are numbered as `Ring.lagged` orders them."""
         inputs = layout.names or range(layout.inputs)
-        outputs = layout.labels or layout.output_names or range(layout.outputs)
+        outputs = layout.labels[:classes] or layout.output_names or range(layout.outputs)
         if classes:
             # Room that no class has taken yet holds only zeros, which explain nothing.
-            earlier = [f"y={label}" for label in layout.labels] + ["y"] * (classes - len(outputs))
+            of_y = [f"y={label}" for label in outputs] + ["y"] * (classes - len(outputs))
         elif layout.outputs > 1:
-            earlier = list(layout.output_names or (f"y{column}" for column in outputs))
+            of_y = list(layout.output_names or (f"y{column}" for column in outputs))
         else:
-            earlier = ["y"]
-        earlier = [*(layout.names or (f"x{column}" for column in inputs)), *earlier]
-
-        def name(column: int) -> Any:
-            lag, place = divmod(column - layout.inputs, len(earlier))
-            return inputs[column] if lag < 0 else f"{earlier[place]}[t-{lag + 1}]"
-
-        columns, output = tuple(map(name, change.columns)), min(change.output, len(outputs) - 1)
+            of_y = ["y"]
+        of_x = layout.names or [f"x{column}" for column in inputs]
+        back = range(1, lags + 1)
+        names = [*inputs, *(f"{n}[t-{lag}]" for part in (of_x, of_y) for lag in back for n in part)]
+        columns = tuple(names[column] for column in change.columns)
+        output = min(change.output, len(outputs) - 1)
         return cls(row, row + 1 - change.rows, change.kind, columns, outputs[output], change.size)
 
 
@@ -78,6 +77,7 @@ def flood_warning(alarms: Sequence[Alarm], settings: Settings) -> str | None:
         remedy = f"raise lags from {settings.lags}, or add columns to x for the hour or the season"
     else:
         remedy = f"pass {'' if settings.conditional else 'conditional=True and '}lags=2"
+        remedy += ", without window and its options" if settings.window else ""
     return (
         f"the detector raised {_FLOOD} alarms within {min(spans) + 1:,} rows, far more than "
         f"false_alarm_interval={settings.false_alarm_interval:g} allows by chance. Unless the "

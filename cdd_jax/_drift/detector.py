@@ -51,9 +51,10 @@ class DriftDetector:
         conditional: alarm only on changes in p(y|x), by a running fit of y to x. Evidence
             adds up from row to row, so it finds smaller changes than the default does.
         lags: if `conditional`, also take x and y of this many earlier rows as given. A time series
-            needs this, or its dependence on its own past counts as change.
+            needs this, or its dependence on its own past counts as change. Any dependence that
+            reaches further back, such as lasting volatility, still does.
         memory: how many rows to keep; None is 320, or 2,048 if `conditional`. More rows find
-            smaller changes, but cost more.
+            smaller and slower changes, but cost more.
         stride: the number of rows from one check to the next. None is 4, or 8 if `conditional`,
             or 10 with a `window`.
         permutations: the most that one check draws, with a `window`. None takes enough for the
@@ -186,30 +187,27 @@ class DriftDetector:
         self._progress = from_arrays(arrays)
 
     def _feed(self, layout: Layout, rows: np.ndarray) -> np.ndarray:
-        key, settings, *_ = before = self._progress
-        settings.check_columns(
-            layout.inputs, room_for(len(layout.labels)) if layout.labels else layout.outputs
-        )
+        before, settings = self._progress, self._progress.settings
+        room = room_for(len(layout.labels)) if layout.labels else 0
+        settings.check_columns(layout.inputs, room or layout.outputs)
         flags, alarms = np.zeros(len(rows), bool), []
 
         def record(index: int, state: DriftState) -> None:
             change = explained(settings, state.ring)
-            alarms.append(Alarm.named(before.rows_seen + index, change, layout, state.classes))
+            row = before.rows_seen + index
+            alarms.append(Alarm.named(row, change, layout, state.classes, settings.lags))
             flags[index] = True
 
+        # The room for classes starts small, and grows at the row that needs it.
         state = before.state or DriftState.empty(
-            np.asarray(key),
-            settings,
-            layout.inputs,
-            layout.outputs,
-            room_for(1) * bool(layout.labels),
+            np.asarray(before.key), settings, layout.inputs, layout.outputs, min(room, room_for(1))
         )
         state = fed(state, rows, record)
         history = (*before.alarms, *alarms) if alarms else before.alarms
         warning = flood_warning(history, settings) if alarms and not before.warned else None
         # One assignment, so that an interruption leaves the detector as it was.
         self._progress = Progress(
-            key,
+            before.key,
             settings,
             bool(flags[-1]),
             layout,

@@ -35,7 +35,7 @@ def fed(
             # A block ends before a class that needs more room. The room then grows at the same row
             # however the rows arrive, so `scan` and `update` give the same alarms.
             if part[0, -1] >= state.classes:
-                state = state.with_room(room_for(part[0, -1] + 1))
+                state = dataclasses.replace(state, classes=room_for(part[0, -1] + 1)).unfitted()
             part = part[np.maximum.accumulate(part[:, -1]) < state.classes]
         state, taken, alarm = advance(state, split_exactly(part, state.rows.dtype))
         done += int(taken)

@@ -36,10 +36,10 @@ class Ring(NamedTuple):
     def lagged(self, origin: Array, skipped: int, count: int, lags: int) -> tuple[Array, Array]:
         """Returns (p, count) inputs and (q, count) outputs, with the newest row first.
 
-        The inputs are x, then x and y of the row before, and so on for `lags` rows.
+        The inputs are x, then x of each of the `lags` rows before, then y of each of those.
         """
         x, y = self.split(self.newest(skipped, count + lags), origin)
-        earlier = [part[lag : lag + count].T for lag in range(1, lags + 1) for part in (x, y)]
+        earlier = [part[lag : lag + count].T for part in (x, y) for lag in range(1, lags + 1)]
         return xp.concatenate([x[:count].T, *earlier]), y[:count].T
 
 

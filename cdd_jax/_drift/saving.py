@@ -86,6 +86,9 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Progress:
     # Format 1 has no monitor. The next check fits the empty one to the rows in memory.
     if record["format_version"] > 1:
         changes["monitor"] = jax.tree.map_with_path(stored, empty.monitor)
+        # A fit's origin may not survive rounding, so in another precision it is fitted afresh.
+        if empty.monitor and arrays["monitor.running.origin"].dtype != empty.rows.dtype:
+            changes["monitor"] = changes["monitor"]._replace(running=empty.monitor.running)
     return progress._replace(layout=layout, state=dataclasses.replace(empty, **changes))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from jax import Array
 
-from cdd_jax._arrays.cholesky import whitener
+from cdd_jax._arrays.cholesky import definite_whitener
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.products import einsum
 
@@ -139,7 +139,9 @@ def _whitened(x: Array, weights: Array) -> Array:
     columns = x.shape[1]
     ridge = _RIDGE * (1 + columns)
     covariance = einsum("ni,nj->ij", x * weights[:, None], x)
-    return einsum("ni,ji->nj", x, whitener(covariance + ridge * xp.eye(columns, dtype=x.dtype)))
+    return einsum(
+        "ni,ji->nj", x, definite_whitener(covariance + ridge * xp.eye(columns, dtype=x.dtype))
+    )
 
 
 def _kernel(table: Array, weights: Array, bandwidth: float) -> Array:

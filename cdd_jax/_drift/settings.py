@@ -137,10 +137,12 @@ class Settings:
     def check_columns(self, inputs: int, outputs: int) -> None:
         """Refuses lags that make too many inputs. For classes, `outputs` is the room for them."""
         if (columns := inputs + self.lags * (inputs + outputs)) > MAX_INPUTS:
+            of_y, fewer = f"{outputs} of y", "drop columns"
+            if self.target == "categorical":
+                of_y, fewer = f"room for {outputs} classes", "merge rare classes"
             raise ValueError(
-                f"lags is {self.lags}, which with {inputs} columns of x and {outputs} of y or its "
-                f"classes makes {columns:,} inputs; the limit is {MAX_INPUTS}, so lower lags or "
-                "drop columns."
+                f"lags is {self.lags}, which with {inputs} columns of x and {of_y} makes "
+                f"{columns:,} inputs; the limit is {MAX_INPUTS}, so lower lags, or {fewer}."
             )
 
     @property

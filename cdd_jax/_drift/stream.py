@@ -59,14 +59,13 @@ class DriftState:
         rows: Any = np.zeros((settings.memory, 2, inputs + outputs), jnp.result_type(float))
         zero: Any = np.int32(0)
         leaders: Any = np.arange(1, settings.draws_per_batch, dtype=np.int32)
-        return cls(key, rows, zero, zero, leaders, zero, settings, inputs, 0).with_room(classes)
+        return cls(key, rows, zero, zero, leaders, zero, settings, inputs, classes).unfitted()
 
-    def with_room(self, classes: int) -> Self:
-        """Returns the state with room for this many classes. A fit to fewer is dropped."""
-        state = dataclasses.replace(self, classes=classes)
+    def unfitted(self) -> Self:
+        """Returns the state with an empty monitor, which its next check fits to the rows."""
         if not self.settings.conditional:
-            return state
-        return dataclasses.replace(state, monitor=Monitor.empty(state.ring, self.settings.lags))
+            return self
+        return dataclasses.replace(self, monitor=Monitor.empty(self.ring, self.settings.lags))
 
     @property
     def ring(self) -> Ring:
@@ -74,9 +73,9 @@ class DriftState:
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         self.__dict__.update(fields)
-        # A state pickled by release 0.1.0 has no monitor; its first check fits one to its rows.
+        # A state pickled by release 0.1.0 has no monitor.
         if "monitor" not in fields:
-            self.__dict__.update(vars(self.with_room(self.classes)))
+            self.__dict__.update(vars(self.unfitted()))
 
 
 class Advanced(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from jax import Array
 
-from cdd_jax._arrays.cholesky import whitener
+from cdd_jax._arrays.cholesky import definite_whitener
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import sin_pi
 from cdd_jax._arrays.products import einsum
@@ -90,7 +90,8 @@ class Basis(NamedTuple):
         centres: (k, 1) the mean of each function, but 0 for the constant.
         deviations: (k, 1) the s.d. of each.
         ridges: (k,) the penalty on each coefficient.
-        whitener: (k, k) the inverse Cholesky factor of the penalised Gram matrix.
+        whitener: (k, k) the inverse Cholesky factor of the penalised Gram matrix, with a little
+            more on its diagonal so that the factor exists.
     """
 
     quantiles: Quantiles
@@ -111,11 +112,13 @@ class Basis(NamedTuple):
         gram = einsum("kn,ln->kl", values, values)
         deviations = xp.sqrt(xp.diagonal(gram) / count)[:, None]
         deviations = xp.where(deviations > _LEAST_DEVIATION, deviations, 1)
-        # The second term counts only while there are few rows for each column.
-        least = _ROUNDING_RIDGE * max(len(values), 100) * count + len(x) * (len(x) / count) ** 2
-        ridges = layout.ridges.astype(x.dtype) + xp.where(varies, least, 0)
-        gram = gram / (deviations * deviations.T) + xp.diag(ridges)
-        return cls(quantiles, centres, deviations, ridges, whitener(gram)), values / deviations
+        # This counts only while there are few rows for each column.
+        ridges = layout.ridges.astype(x.dtype) + xp.where(varies, len(x) * (len(x) / count) ** 2, 0)
+        safety = xp.where(varies, _ROUNDING_RIDGE * max(len(values), 100) * count, 0)
+        gram = gram / (deviations * deviations.T) + xp.diag(ridges + safety)
+        return cls(
+            quantiles, centres, deviations, ridges, definite_whitener(gram)
+        ), values / deviations
 
     def values(self, x: Array) -> Array:
         """Returns the (k, n) functions at (p, n) inputs."""

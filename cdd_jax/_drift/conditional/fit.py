@@ -24,10 +24,13 @@ from cdd_jax._drift.conditional.basis import Basis
 from cdd_jax._drift.conditional.quantiles import Quantiles, clipped
 
 # The scores, in order. TREND is the first times the position along the index, and classes have
-# only those two. Any after TAILS are the products of two columns of y.
-MEAN, TREND, SPREAD, SKEW, TAILS = range(5)
+# only those two. LOW and HIGH mark outliers, and any after them are products of two columns of y.
+MEAN, TREND, SPREAD, SKEW, TAILS, LOW, HIGH = range(7)
 
-# The constants are our choice. Huber's method clips residuals at this many times their mean size.
+# The constants are our choice. A second pass of least squares undoes the bias of the Gram matrix's
+# safety margin, which would be all that is left of a y that is exactly linear in x.
+_PLAIN_PASSES = 2
+# Huber's method clips residuals at this many times their mean size.
 _HUBER_LIMIT = 2
 _HUBER_PASSES = 2
 # The link is smoothed at this many places, and shrunk as if each had this many more typical rows.
@@ -36,15 +39,18 @@ _PRIOR_ROWS = 10
 # In spans of y: residuals under this are taken for rounding error.
 _LEAST_SCALE = 1e-3
 # In scales: residuals closer than this count as tied.
-_RESIDUAL_RESOLUTION = 0.1
+RESIDUAL_RESOLUTION = 0.1
 _MOST_LEVERAGE = 0.8
 # A score that x all but fixes is not scaled up into a signal.
-_LEAST_VARIANCE = 0.1
+_LEAST_DEVIATION = 0.8
 _LARGEST_SCORE = 3.0
-# Every class is scaled as a fair coin would be, so a rare one is not magnified. No class is taken
-# to be quite certain.
-_CLASS_DEVIATION = 0.5
-_LEAST_CLASS_VARIANCE = 0.02
+# In spans of the residuals: one begins to count as an outlier this far beyond the span, which is
+# 3.1 s.d. out for normal noise, and counts in full at twice that.
+_OUTLYING = 0.5
+# Every class is scaled as a fair coin would be, so a rare one is not magnified.
+CLASS_DEVIATION = 0.5
+# No class, and no absence of outliers, is taken to be quite certain.
+_DOUBT = 0.02
 
 
 class Link(NamedTuple):
@@ -78,15 +84,10 @@ class Prediction(NamedTuple):
     scales: Array
 
     @classmethod
-    def of(cls, link: Link, positions: Array, index: Array) -> Self:
+    def of(cls, link: Link, positions: Array, fitted: Array) -> Self:
         tents = _tents(positions)
         centres, scales = (xp.sum(tents * values[..., None], axis=0) for values in link)
-        return cls(positions, index + centres, scales)
-
-    @property
-    def class_variances(self) -> Array:
-        """The variance of a class's first score. An indicator's is half of its mean residual."""
-        return self.scales / (2 * _CLASS_DEVIATION**2) + _LEAST_CLASS_VARIANCE
+        return cls(positions, fitted + centres, scales)
 
 
 class Fit(NamedTuple):
@@ -116,11 +117,11 @@ class Fit(NamedTuple):
     freedom: Array
 
     @classmethod
-    def of(cls, x: Array, y: Array, present: Array, classes: bool) -> Self:
+    def of(cls, x: Array, y: Array, present: Array, categorical: bool) -> Self:
         """Fits (q, n) outputs or class indicators to (p, n) inputs."""
 
         def quantiles(columns: Array) -> Quantiles | None:
-            return None if classes else Quantiles.of(columns, present)
+            return None if categorical else Quantiles.of(columns, present)
 
         basis, functions = Basis.fitted(x, present)
         count, whitened = present.sum().astype(x.dtype), basis.whitened(functions)
@@ -130,11 +131,11 @@ class Fit(NamedTuple):
         outputs = quantiles(y)
         y = xp.where(present[None], y if outputs is None else outputs.scaled(y), 0)
 
-        slopes, rest = _regression(basis, functions, y, count, robust=not classes)
+        slopes, rest = _regression(basis, functions, y, count, robust=not categorical)
         tamed = einsum("kq,kn->qn", slopes, functions) + rest
         fitted = tamed - rest * left_out
-        index = quantiles(fitted)
-        positions = _positions(index, fitted)
+        indices = quantiles(fitted)
+        positions = _positions(indices, fitted)
         link = Link.fitted(positions, rest * left_out, present)
         expected = Prediction.of(link, positions, fitted)
         residuals = quantiles((y - expected.means) / expected.scales)
@@ -144,13 +145,20 @@ class Fit(NamedTuple):
         left = scores - einsum("kr,kn->rn", corrections, functions).reshape(scores.shape)
         variances = xp.sum((left * left_out[None]) ** 2, axis=2, keepdims=True) / count
         curvature = _explained(whitened[1 + len(x) :], tamed, rest, count)
-        if classes:
-            deviations = xp.full_like(variances, _CLASS_DEVIATION)
-        else:
-            deviations = xp.sqrt(xp.maximum(variances, _LEAST_VARIANCE))
+        if not categorical:
             curvature = curvature + _explained(whitened[1:], scores[SPREAD], left[SPREAD], count)
-        parts = basis, outputs, slopes, index, link, residuals, corrections, deviations
-        return cls(*parts, curvature, leverages.sum())
+        return cls(
+            basis=basis,
+            outputs=outputs,
+            slopes=slopes,
+            indices=indices,
+            link=link,
+            residuals=residuals,
+            corrections=corrections,
+            deviations=xp.sqrt(variances),
+            curvature=curvature,
+            freedom=leverages.sum(),
+        )
 
     def predicted(self, functions: Array) -> Prediction:
         """Takes the (k, n) basis at new rows."""
@@ -158,34 +166,50 @@ class Fit(NamedTuple):
         return Prediction.of(self.link, _positions(self.indices, fitted), fitted)
 
     def scores(self, functions: Array, expected: Prediction, y: Array) -> Array:
-        """Returns the (s, q, n) scores of new rows. For a continuous y, each has variance 1."""
+        """Returns the (s, q, n) scores of new rows."""
         y = y if self.outputs is None else self.outputs.scaled(y)
         scores = _raw_scores(self.residuals, y, expected)
         scores = scores - einsum("kr,kn->rn", self.corrections, functions).reshape(scores.shape)
-        return clipped(scores / self.deviations, -_LARGEST_SCORE, _LARGEST_SCORE)
+        return clipped(scores / self._units, -_LARGEST_SCORE, _LARGEST_SCORE)
+
+    def variances(self, expected: Prediction) -> Array:
+        """Returns the (s, q, n) variances that those scores have if nothing changed."""
+        if self.outputs is not None:
+            variances = xp.minimum((self.deviations / self._units) ** 2 + _DOUBT, 1)
+            of_trend = (np.arange(len(variances)) == TREND)[:, None, None]
+            return xp.where(of_trend, 3 * expected.positions[None] ** 2 + _DOUBT, variances)
+        # An indicator's variance is half of the mean size of its residual.
+        variances = expected.scales / (2 * CLASS_DEVIATION**2) + _DOUBT
+        return xp.stack([variances, variances * expected.positions**2])
+
+    @property
+    def _units(self) -> Array | float:
+        if self.outputs is None:
+            return CLASS_DEVIATION
+        return xp.maximum(self.deviations, _LEAST_DEVIATION)
 
 
 def _regression(
     basis: Basis, functions: Array, y: Array, count: Array, robust: bool
 ) -> tuple[Array, Array]:
-    """Returns the coefficients and the residuals. Huber's method reuses one Gram matrix."""
+    """Returns the coefficients and the residuals. Every pass reuses one Gram matrix."""
 
-    def residuals(slopes: Array) -> Array:
+    def residuals(slopes: Array, tamed: Array | bool) -> Array:
         rest = y - einsum("kq,kn->qn", slopes, functions)
         limit = _HUBER_LIMIT * xp.abs(rest).sum(axis=1, keepdims=True) / count
-        return clipped(rest, -limit, limit) if robust else rest
+        return xp.where(tamed, clipped(rest, -limit, limit), rest)
 
-    def improve(_: Index, slopes: Array) -> Array:
-        moments = einsum("kn,qn->kq", functions, residuals(slopes))
+    def improve(done: Index, slopes: Array) -> Array:
+        moments = einsum("kn,qn->kq", functions, residuals(slopes, done >= _PLAIN_PASSES))
         return slopes + basis.solved(moments - basis.ridges[:, None] * slopes)
 
-    slopes = basis.solved(einsum("kn,qn->kq", functions, y))
-    slopes = fori_loop(_HUBER_PASSES, improve, slopes) if robust else slopes
-    return slopes, residuals(slopes)
+    start = xp.zeros((len(functions), len(y)), y.dtype)
+    slopes = fori_loop(_PLAIN_PASSES + robust * _HUBER_PASSES, improve, start)
+    return slopes, residuals(slopes, robust)
 
 
-def _positions(index: Quantiles | None, fitted: Array) -> Array:
-    return clipped(2 * fitted - 1, -1, 1) if index is None else index.ranks(fitted)
+def _positions(indices: Quantiles | None, fitted: Array) -> Array:
+    return clipped(2 * fitted - 1, -1, 1) if indices is None else indices.ranks(fitted)
 
 
 def _tents(positions: Array) -> Array:
@@ -195,12 +219,14 @@ def _tents(positions: Array) -> Array:
 
 
 def _raw_scores(residuals: Quantiles | None, y: Array, expected: Prediction) -> Array:
-    """For a continuous y, each has variance 1 if the ranks are uniform and independent."""
+    """Those from ranks have variance 1 if the ranks are uniform and independent."""
     if residuals is None:
         rest = y - clipped(expected.means, 0, 1)
         return xp.stack([rest, rest * expected.positions])
-    u = residuals.ranks((y - expected.means) / expected.scales, _RESIDUAL_RESOLUTION)
-    square = u * u
+    rest = (y - expected.means) / expected.scales
+    u = residuals.ranks(rest, RESIDUAL_RESOLUTION)
+    square, margin = u * u, _OUTLYING * xp.maximum(residuals.spans, 1)
+    beyond = residuals.knots[1] - rest, rest - residuals.knots[-2]
     return xp.stack(
         [
             3**0.5 * u,
@@ -208,6 +234,7 @@ def _raw_scores(residuals: Quantiles | None, y: Array, expected: Prediction) -> 
             5**0.5 / 2 * (3 * square - 1),
             7**0.5 / 2 * (5 * square - 3) * u,
             3 / 8 * ((35 * square - 30) * square + 3),
+            *(_LARGEST_SCORE * clipped(gap / margin - 1, 0, 1) for gap in beyond),
             *(3 * u * xp.roll(u, shift, axis=0) for shift in range(1, len(u) // 2 + 1)),
         ]
     )

@@ -3,7 +3,7 @@
 A probe is a score of the residual times a function of x. If p(y|x) has not changed, its mean is
 near 0 whatever the earlier rows were, so its sums form a martingale.
 
-Subscripts: q a column of y, m a probe, k a function, n a row.
+Subscripts: q a column of y, m a probe, k a function, p a column of x, n a row.
 """
 
 import functools
@@ -15,19 +15,16 @@ from jax import Array
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.products import einsum
 from cdd_jax._drift.conditional import basis
-from cdd_jax._drift.conditional.fit import MEAN, SPREAD, TREND, Prediction
+from cdd_jax._drift.conditional.fit import MEAN, SPREAD, TREND
 from cdd_jax._drift.conditional.quantiles import clipped
 
-# The prior weight of each family of probes, which its members share (our choice). The first score
-# is multiplied by these families of the basis.
+# The prior weight of each family of probes, which its members share (our choice). The scores
+# of mean and of spread are multiplied by these families of the basis.
 _MEAN_SHARES = {basis.CONSTANT: 0.5, basis.LINEAR: 0.15, basis.BEND: 0.03, basis.PRODUCT: 0.02}
 _SPREAD_SHARES = {basis.CONSTANT: 0.12, basis.LINEAR: 0.03}
-# It is also multiplied by two functions learnt from the recent rows: a linear one, and any other.
-_LEARNT_SHARES = 0.04, 0.03
+_LEARNT_SHARE = 0.05
 _TREND_SHARE = 0.08
-_OTHER_SHARE = 0.03
-# A learnt function seeks out the errors of the fit, so it is allowed this many times as much.
-_LEARNT_ALLOWANCE = 2
+_OTHER_SHARE = 0.06
 # In s.d.: functions are clipped here, so that no one row decides.
 _LARGEST_FUNCTION = 3.0
 _TINY = 1e-9
@@ -36,7 +33,7 @@ _TINY = 1e-9
 class Layout(NamedTuple):
     """For each of m probes, its score, its function and its prior weight.
 
-    The functions are numbered as in the basis, and the two learnt ones come after those.
+    The functions are numbered as in the basis, and the learnt one comes last.
     """
 
     scores: np.ndarray
@@ -69,7 +66,7 @@ def layout(inputs: int, scores: int) -> Layout:
     others = range(SPREAD + 1, scores)
     probes = [
         *crossed(MEAN, _MEAN_SHARES),
-        *((MEAN, len(families) + k, share) for k, share in enumerate(_LEARNT_SHARES)),
+        (MEAN, len(families), _LEARNT_SHARE),
         (TREND, 0, _TREND_SHARE),
         *(crossed(SPREAD, _SPREAD_SHARES) if scores > SPREAD else []),
         *((score, 0, _OTHER_SHARE / len(others)) for score in others),
@@ -78,49 +75,42 @@ def layout(inputs: int, scores: int) -> Layout:
     return Layout(kinds, functions, shares / shares.sum())
 
 
-def learnt_functions(directions: Array, weighted: Array, inputs: int) -> Array:
-    """Returns (q, 2, n) functions along the (q, k) directions in which recent scores have leant.
+def learnt_function(directions: Array, inputs: Array) -> Array:
+    """Projects (p, n) whitened inputs on the (q, p) directions in which recent scores have leant.
 
-    They find a change that is spread over too many functions to show in any one.
+    It finds a change of slopes that is spread over too many columns to show in any one. It must
+    stay linear: among the penalised functions, it would seek out the bias of the fit.
     """
-    linear = np.arange(len(weighted)) < inputs
-    both = xp.stack([xp.where(linear[None], directions, 0), directions], axis=1)
-    lengths = xp.sqrt(xp.sum(both**2, axis=2, keepdims=True) + _TINY)
-    return einsum("qmk,kn->qmn", both / lengths, weighted)
+    lengths = xp.sqrt(xp.sum(directions**2, axis=1, keepdims=True) + _TINY)
+    return einsum("qp,pn->qn", directions / lengths, inputs)
 
 
 def summed(
     probes: Layout,
     scores: Array,
+    variances: Array,
     functions: Array,
     learnt: Array,
     weights: Array,
-    classes: Prediction | None,
 ) -> Sums:
     """Sums each probe over some rows.
 
     Args:
         probes: which probes there are.
         scores: (s, q, n) the rows' scores.
+        variances: the same, for the variances expected of them.
         functions: (k, n) the basis.
-        learnt: (q, 2, n) the learnt functions, which are weighted already.
+        learnt: (q, n) the learnt function.
         weights: (n,) how much each row counts.
-        classes: what the fit expected, if y is a class.
     """
-    fixed = clipped(functions, -_LARGEST_FUNCTION, _LARGEST_FUNCTION) * weights[None]
-    fixed = xp.broadcast_to(fixed[None], (len(learnt), *fixed.shape))
-    learnt = clipped(learnt, -_LARGEST_FUNCTION, _LARGEST_FUNCTION)
-    factors = xp.concatenate([fixed, learnt], axis=1)[:, probes.functions]
+    fixed = xp.broadcast_to(functions[None], (len(learnt), *functions.shape))
+    factors = xp.concatenate([fixed, learnt[:, None]], axis=1)[:, probes.functions]
+    factors = clipped(factors, -_LARGEST_FUNCTION, _LARGEST_FUNCTION) * weights[None, None]
     values = scores[probes.scores].swapaxes(0, 1) * factors
-    expected = factors**2
-    if classes is not None:
-        of_trend = (probes.scores == TREND)[None, :, None]
-        positions = xp.where(of_trend, classes.positions[:, None], 1)
-        expected = expected * positions**2 * classes.class_variances[:, None]
+    expected = variances[probes.scores].swapaxes(0, 1) * factors**2
     # With a third of the observed squares, the exponential bound holds for any martingale (Delyon,
     # Electronic Journal of Probability, 2009). A plain rank is sub-Gaussian, and needs none.
-    plain = (probes.scores == MEAN) & (probes.functions == 0) & (classes is None)
+    plain = (probes.scores == MEAN) & (probes.functions == 0) & (len(scores) > SPREAD)
     variances = xp.where(plain[None, :, None], expected, (values**2 + 2 * expected) / 3)
-    seeking = np.where(probes.functions < len(functions), 1, _LEARNT_ALLOWANCE).astype(values.dtype)
-    exposures = seeking[None] * xp.abs(factors).sum(axis=2) / (weights.sum() + _TINY)
+    exposures = xp.abs(factors).sum(axis=2) / (weights.sum() + _TINY)
     return Sums(values.sum(axis=2), variances.sum(axis=2), exposures)

@@ -19,6 +19,10 @@ from cdd_jax._drift.settings import Settings
 # The constants are our choice. Each candidate start is this factor further back than the last.
 _WINDOW_GROWTH = 1.02
 _LEAST_MARGIN = 16
+# Where x has moved far the fit fails too, so the gain of the inputs counts this many times.
+_INPUTS_FIRST = 2
+# In widths of the middle 80%; this is 3.8 s.d. of normal noise.
+_FENCE = 1.5
 _MOST_FUNCTIONS = 8
 _ROWS_PER_FUNCTION = 4
 # Keeps a function that is constant, to rounding, from being chosen.
@@ -37,12 +41,12 @@ class Change(NamedTuple):
 
 def explained(settings: Settings, ring: Ring) -> Change:
     """Describes the change in a memory that has just alarmed."""
-    count, classes = int(ring.filled) - settings.lags, bool(ring.classes)
+    count, categorical = int(ring.filled) - settings.lags, bool(ring.classes)
     with using_numpy():
         x, y = ring.lagged(anchors(ring.newest(0, count)[:, 0]), 0, count, settings.lags)
 
         def judge(new: int) -> Judged:
-            return Judged.of(x, y, new, classes, settings.conditional)
+            return Judged.of(x, y, new, categorical, settings.conditional)
 
         if settings.conditional or settings.window:
             # The second search fits to all but a margin of the rows before the first one's start.
@@ -60,7 +64,9 @@ def _rows_after(judged: Judged) -> int:
     longest = judged.normal.shape[1]
     steps = _WINDOW_GROWTH ** np.arange(math.log(longest, _WINDOW_GROWTH) + 1)
     lengths = np.unique(np.minimum(np.round(steps), longest)).astype(int)
-    return _median(lengths, sum(map(net, judged.gains(lengths).values())))
+    # Inputs that move with the change all stand in for it, so only the best of a kind counts.
+    gains = np.array([gain.max(axis=0) for gain in judged.gains(lengths).values()])
+    return _median(lengths, net(gains))
 
 
 def _median(lengths: np.ndarray, log_likelihoods: Any) -> int:
@@ -70,32 +76,57 @@ def _median(lengths: np.ndarray, log_likelihoods: Any) -> int:
 
 def _described(judged: Judged, y: np.ndarray, rows: int) -> Change:
     gains = {name: gain[:, 0] for name, gain in judged.gains(np.array([rows])).items()}
-    kind, output = max(gains, key=lambda name: net(gains[name]))
+    strengths = {name: net(gain) or gain.max() for name, gain in gains.items()}
+    if strengths.get(("inputs", 0), 0) > 0:
+        strengths["inputs", 0] *= _INPUTS_FIRST
+    kind, output = max(strengths, key=strengths.__getitem__)
     if kind == "inputs":
         growth = judged.means[:, :rows].mean(axis=1) - judged.means[:, rows:].mean(axis=1)
         moved = np.argsort(-gains[kind, 0])[: max(np.sum(gains[kind, 0] > 0), 1)]
+        parents = judged.parents[judged.parents.sum(axis=1) == 2]
+        parents = np.vstack([np.eye(len(judged.inputs), dtype=bool), parents])
         output = int(np.nan_to_num(np.abs(growth) / y.std(axis=1)).argmax())
-        return Change(rows, kind, moved.tolist(), output, float(growth[output]))
+        return Change(rows, kind, _columns(parents[moved]), output, float(growth[output]))
+
+    after, before = np.split(y[output] - judged.means[output], [rows])
+    # If most of y is one value, as with a class, the other values are no outliers.
+    if np.median(np.abs(y[output] - np.median(y[output]))):
+        after, before = _tamed(after), _tamed(before)
+    after, before = after - before.mean(), before - before.mean()
+    if kind == "spread":
+        return Change(rows, kind, [], output, float(after.std() - before.std()))
+    if kind == "shape":
+        gaps = np.sort(after) - np.quantile(before, (np.arange(rows) + 0.5) / rows)
+        return Change(rows, kind, [], output, float(np.abs(gaps).mean()))
 
     functions = judged.functions[:, :rows]
-    chosen = _selected(functions, judged.normal[output, :rows], at_least_one=kind == "dependence")
-    columns = [column for k in chosen for column in np.flatnonzero(judged.parents[k]).tolist()]
-    residuals = y[output] - judged.means[output]
-    after, before = np.split(residuals - residuals[rows:].mean(), [rows])
-    if kind == "mean":
-        size = after.mean()
-    elif kind == "spread":
-        size = after.std() - before.std()
-    elif kind == "shape":
-        size = np.abs(np.sort(after) - np.quantile(before, (np.arange(rows) + 0.5) / rows)).mean()
-    else:
-        design = np.c_[np.ones(rows), functions[chosen].T]
-        size = np.sqrt(np.mean((design @ np.linalg.lstsq(design, after)[0]) ** 2))
-    return Change(rows, kind, list(dict.fromkeys(columns)), output, float(size))
+    z, trend = judged.normal[output, :rows], judged.trend(output)[:rows]
+    chosen = _selected(functions, z, np.var(z - _fitted(z, trend)), kind == "dependence")
+    changes = _fitted(after, trend, *functions[chosen])
+    size = changes.mean() if kind == "mean" else np.sqrt(np.mean(changes**2))
+    return Change(rows, kind, _columns(judged.parents[chosen]), output, float(size))
 
 
-def _selected(functions: np.ndarray, z: np.ndarray, at_least_one: bool) -> list[int]:
-    """Picks functions in turn, each for what it adds to those before, while that pays."""
+def _fitted(values: np.ndarray, *functions: np.ndarray) -> np.ndarray:
+    design = np.column_stack([np.ones(len(values)), *functions])
+    return design @ np.linalg.lstsq(design, values)[0]
+
+
+def _columns(parents: np.ndarray) -> list[int]:
+    return list(dict.fromkeys(np.nonzero(parents)[1].tolist()))
+
+
+def _tamed(residuals: np.ndarray) -> np.ndarray:
+    """Clips outliers, one of which could otherwise reverse the sign of a change."""
+    low, centre, high = np.quantile(residuals, [0.1, 0.5, 0.9])
+    return np.clip(residuals, centre - _FENCE * (high - low), centre + _FENCE * (high - low))
+
+
+def _selected(functions: np.ndarray, z: np.ndarray, noise: float, at_least_one: bool) -> list[int]:
+    """Picks functions in turn, each for what it adds to those before, while that pays.
+
+    The noise in z is taken to be no more than `noise`, however much is yet to be explained.
+    """
     functions, z = functions - functions.mean(axis=1, keepdims=True), z - z.mean()
     chosen: list[int] = []
     while len(chosen) < np.clip(len(z) // _ROWS_PER_FUNCTION, 1, _MOST_FUNCTIONS):
@@ -103,7 +134,7 @@ def _selected(functions: np.ndarray, z: np.ndarray, at_least_one: bool) -> list[
         best = int(np.argmax(np.abs(functions @ z) / lengths))
         unit = functions[best] / lengths[best]
         rest = z - unit * (unit @ z)
-        gain = (unit @ z) ** 2 / (2 * max(np.mean(rest**2), 1))
+        gain = (unit @ z) ** 2 / (2 * max(min(np.mean(rest**2), noise), 1))
         # Naming a column wrongly misleads more than naming none, so the penalty is doubled.
         if gain < 2 * PENALTY + math.log(len(functions)) and (chosen or not at_least_one):
             break

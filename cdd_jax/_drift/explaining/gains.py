@@ -14,7 +14,14 @@ import numpy as np
 
 from cdd_jax._arrays.numerics import central_normal_quantile
 from cdd_jax._drift.conditional import basis
-from cdd_jax._drift.conditional.fit import SKEW, TAILS, Fit
+from cdd_jax._drift.conditional.fit import (
+    CLASS_DEVIATION,
+    HIGH,
+    MEAN,
+    RESIDUAL_RESOLUTION,
+    SKEW,
+    Fit,
+)
 
 Kind = Literal["mean", "spread", "shape", "dependence", "inputs"]
 
@@ -22,12 +29,11 @@ Kind = Literal["mean", "spread", "shape", "dependence", "inputs"]
 PENALTY = 1.5
 # A change is shrunk as if this many more rows had shown none, so that a few odd rows do not win.
 _PRIOR_ROWS = 4
-# A large change of mean or spread also moves the higher scores, which so lose weight at this rate.
+# A large change of mean or spread also moves the higher scores, whose weight falls at this rate.
 _HIGHER_DISCOUNT = 3
 # Of two classes that mirror each other, this makes the one that grew win.
 _GROWTH_BONUS = 0.01
-# This many equal values in a row are no surprise in a column of few levels.
-_PLAUSIBLE_TIES = 8
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _LEAST_VARIANCE = 0.05
 _LARGEST_SCORE = 4
 _TRIED_FAMILIES = basis.LINEAR, basis.BEND, basis.PRODUCT
@@ -54,22 +60,24 @@ class Judged(NamedTuple):
     inputs: np.ndarray
 
     @classmethod
-    def of(cls, x: Any, y: Any, new: int, classes: bool, conditional: bool) -> Self:
+    def of(cls, x: Any, y: Any, new: int, categorical: bool, conditional: bool) -> Self:
         """Takes (p, n) inputs and (q, n) outputs, and fits all but the first `new` rows."""
         present: Any = np.ones(x.shape[1] - new, bool)
-        fit = Fit.of(x[:, new:], y[:, new:], present, classes)
+        fit = Fit.of(x[:, new:], y[:, new:], present, categorical)
         functions = fit.basis.values(x)
         expected = fit.predicted(functions)
         means: Any
         if fit.outputs is None:
             means = np.clip(expected.means, 0, 1)
-            normal = ((y - means) / np.sqrt(expected.class_variances / 4))[:, :new]
+            normal = ((y - means) / (CLASS_DEVIATION * fit.variances(expected)[MEAN] ** 0.5))[
+                :, :new
+            ]
         else:
             means = fit.outputs.knots[1] + fit.outputs.spans * expected.means
             residuals: Any = (fit.outputs.scaled(y) - expected.means) / expected.scales
             # The fitted rows' residuals are smaller than those of new rows would be.
             residuals[:, :new] *= max(1 - fit.freedom / len(present), 0.5)
-            normal = _normal_scores(residuals, new)
+            normal = _normal_scores(np.round(residuals / RESIDUAL_RESOLUTION), new)
         layout = basis.terms(len(x))
         tried = np.isin(layout.families, _TRIED_FAMILIES)
         return cls(
@@ -82,7 +90,10 @@ class Judged(NamedTuple):
         )
 
     def gains(self, lengths: np.ndarray) -> dict[tuple[Kind, int], np.ndarray]:
-        """Returns (k, w) gains for each kind and column of y. Those of "inputs" have column 0."""
+        """Returns (k, w) gains for each kind and column of y.
+
+        Those of "inputs" have column 0, and are for each input and then for each product of two.
+        """
         fitted = self.means.shape[1] - self.normal.shape[1]
         # What each window is worth, given the prior and the error of the fit.
         rows = lengths**2 / (lengths + _PRIOR_ROWS) / (1 + lengths / fitted)
@@ -93,19 +104,30 @@ class Judged(NamedTuple):
         }
         if len(self.inputs):
             mean, variance = _moments(self.inputs, lengths)
-            variance = np.maximum(variance, np.minimum(1, _PLAUSIBLE_TIES / lengths))
             gain = rows * mean**2 / 2 + _of_spread(variance, lengths, rows)
-            gains["inputs", 0] = gain - PENALTY - math.log(len(gain)) / 2
+            # Two columns may also come to vary together.
+            products = self.functions[self.parents.sum(axis=1) == 2, : self.normal.shape[1]]
+            paired = rows * _means(products, lengths) ** 2 / 2 - math.log(len(products) + 1)
+            gains["inputs", 0] = np.vstack([gain - math.log(len(gain)) / 2, paired]) - PENALTY
         return gains
+
+    def trend(self, output: int) -> np.ndarray:
+        """Returns the (n,) standardised prediction, along which all slopes may change at once."""
+        centred = self.means[output] - self.means[output].mean()
+        return np.clip(centred / (centred.std() or 1), -_LARGEST_SCORE, _LARGEST_SCORE)
 
     def _of_output(self, output: int, lengths: np.ndarray, rows: np.ndarray) -> dict[Kind, Any]:
         z = self.normal[output]
-        functions, rivals = self.functions[:, : len(z)], math.log(len(self.functions))
+        functions = np.vstack([self.functions, self.trend(output)])[:, : len(z)]
+        rivals = math.log(len(functions))
         (mean, variance), (centres, spreads) = _moments(z, lengths), _moments(functions, lengths)
         along = (_means(functions * z, lengths) - centres * mean) ** 2 / spreads
-        # Only what the best function leaves counts as a change of spread, or as noise.
-        strongest = np.where(rows * along > 2 * rivals * variance, along, 0).max(axis=0)
-        left = np.maximum(variance - strongest, _LEAST_VARIANCE)
+        # Only what the clearest functions leave counts as a change of spread, or as noise.
+        rest = np.maximum(variance - along.max(axis=0), _LEAST_VARIANCE)
+        clear = rows * np.log1p(along / rest) > 2 * (rivals + PENALTY)
+        explained = np.where(clear, along, 0).sum(axis=0)
+        # Correlated functions are counted twice, which must not look like a fall in the spread.
+        left = np.maximum(variance - explained, np.minimum(rest, 1))
         noise = np.maximum(left, 1) if len(self.higher) else 1
         gains: dict[Kind, Any] = {
             "mean": (rows * mean**2 / (2 * noise) + _GROWTH_BONUS * np.sign(mean))[None],
@@ -114,14 +136,14 @@ class Judged(NamedTuple):
         if len(self.higher):
             weight = 1 / (1 + _HIGHER_DISCOUNT * (mean**2 + np.log(variance) ** 2))
             higher = weight * rows * _means(self.higher[:, output], lengths) ** 2 / 2
-            gains["shape"], covariances = np.split(higher, [TAILS + 1 - SKEW])
+            gains["shape"], covariances = np.split(higher, [HIGH + 1 - SKEW])
             gains["spread"] = np.vstack([_of_spread(left, lengths, rows), covariances])
         return gains
 
 
 def net(gains: np.ndarray) -> Any:
-    """Adds up those of (k, w) gains that outweigh their penalty. If none does, the best counts."""
-    return np.maximum(gains, 0).sum(axis=0) + np.minimum(gains.max(axis=0), 0) / 100
+    """Adds up those of (k, w) gains that outweigh their penalty."""
+    return np.maximum(gains, 0).sum(axis=0)
 
 
 def _normal_scores(columns: Any, new: int) -> np.ndarray:
@@ -129,14 +151,15 @@ def _normal_scores(columns: Any, new: int) -> np.ndarray:
     count = columns.shape[1] - new
     grid: Any = np.linspace(-1, 1, 257) * count / (count + 1)
     table = central_normal_quantile(grid)
+    # Ties are spread evenly over their ranks, so that a column of few levels is normal too.
+    places = (0.5 + np.arange(new) * _GOLDEN_RATIO) % 1
     scores = np.zeros((len(columns), new))
     for values, into in zip(columns, scores, strict=True):
         old = np.sort(values[new:])
-        ranks = old.searchsorted(values, "left") + old.searchsorted(values, "right")
-        normal = np.interp((ranks - count) / (count + 1), grid, table)
-        # A column with many ties would otherwise have neither mean 0 nor variance 1.
-        into[:] = (normal[:new] - normal[new:].mean()) / max(normal[new:].std(), 0.5)
-    return np.clip(scores, -_LARGEST_SCORE, _LARGEST_SCORE)
+        below, through = old.searchsorted(values[:new]), old.searchsorted(values[:new], "right")
+        ranks = below + places * (through - below)
+        into[:] = np.interp((2 * ranks - count) / (count + 1), grid, table)
+    return scores
 
 
 def _of_spread(variance: np.ndarray, lengths: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ from cdd_experiments.studies.benchmark import (
     floor,
     fresh,
     scaling,
+    streaming,
     studies,
     subjects,
     timing,
@@ -185,6 +186,17 @@ def test_the_sizes_of_a_curve_take_turns(settings, monkeypatch):
     rows = pd.DataFrame(scaling.measure(config, Cell(labels, 0)))
     assert order == [10, 30] * config.scaling_repeats
     assert rows.groupby("rows")["seconds"].median().to_dict() == {10: 20, 30: 60}
+
+
+def test_the_drift_schemes_take_turns_in_each_way_of_feeding(settings, processes, monkeypatch):
+    config = settings("streaming_columns=[2]", "streaming_rows=100", "streams=2")
+    times = iter(range(1, 99))
+    monkeypatch.setattr(streaming, "seconds", lambda call: next(times))
+    (labels,) = (cell for cell in benchmark.cells(config) if cell["study"] == "streaming")
+    rows = pd.DataFrame(labels | row for row in streaming.measure(config, Cell(labels, 0)))
+    # After four calls to warm up, the default's updates take 5 s and 11 s, the other's 8 and 14.
+    assert "| 2 | `update` | 12 | 9 | 0.727 [" in streaming.report(config, rows).text
+    assert [method for method, _ in processes] == ["default", "conditional"] * 2
 
 
 def test_a_run_that_stored_no_ways_is_called_neither_direct_nor_jitted():

@@ -50,6 +50,15 @@ def test_one_change_gives_one_alarm_however_the_rows_arrive(scheme):
     np.testing.assert_array_equal(np.concatenate(parts), alarms)
 
 
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_update_compiles_nothing(scheme, compilations):
+    watcher = detector(scheme, target="categorical")
+    x, y = stream(rows=340)
+    compilations.clear()
+    assert fed(watcher, x, np.digitize(y, [-1, 1])).any()
+    assert not compilations
+
+
 def test_the_pure_step_alarms_alike_and_skips_bad_rows():
     x, y = stream()
     start = detector().init(2)
@@ -71,6 +80,7 @@ def test_a_restored_detector_goes_on_as_the_original(scheme, tmp_path):
     watcher.save(tmp_path / "state")
     for copy in cdd_jax.DriftDetector.load(tmp_path / "state"), pickle.loads(pickle.dumps(watcher)):
         np.testing.assert_array_equal(copy.scan(x[303:], y[303:]), expected[303:])
+        assert copy.alarms[0].row == expected.argmax()
     assert [path.name for path in tmp_path.iterdir()] == ["state"]
 
 
@@ -95,6 +105,33 @@ def test_a_detector_and_a_state_pickled_by_release_0_1_0_go_on_as_they_would_hav
     watcher, state = pickle.loads(path.read_bytes())
     assert np.flatnonzero(watcher.scan(*rows)).tolist() == [7]
     assert np.flatnonzero(jax.lax.scan(watcher.step, state, rows)[1]).tolist() == [7]
+
+
+def test_a_conditional_detector_of_release_0_1_0_keeps_its_rows_and_goes_on_watching(tmp_path):
+    """All three had seen the 300 rows before the change, and that release alarmed 19 after it."""
+    (x, y), saved = stream(), Path(__file__).with_name("conditional_format_1.npz")
+    pickled, state = pickle.loads(
+        saved.with_name("conditional_and_state_0.1.0.pickle").read_bytes()
+    )
+    flags = jax.lax.scan(pickled.step, state, (x[CHANGE:], y[CHANGE:]))[1]
+    loaded = cdd_jax.DriftDetector.load(saved)
+    np.testing.assert_array_equal(loaded.__getstate__()["rows"], np.load(saved)["rows"])
+    loaded.save(tmp_path / "format_2")
+    for watcher in loaded, pickled, cdd_jax.DriftDetector.load(tmp_path / "format_2"):
+        later = pd.DataFrame(x[CHANGE:], columns=["a", "b"])[["b", "a"]]
+        np.testing.assert_array_equal(watcher.scan(later, y[CHANGE:]), flags)
+        (alarm,) = watcher.alarms
+        # Its 200 rows in memory are counted from 0.
+        assert alarm.start == pytest.approx(200, abs=4)
+        assert alarm.row < 240
+        assert set(alarm.columns) == {"a", "b"}
+
+
+def test_a_detector_saved_in_format_2_still_loads():
+    """With lags, it had alarmed once, and had seen 270 rows since and 10 of a second change."""
+    watcher = cdd_jax.DriftDetector.load(Path(__file__).with_name("detector_format_2.npz"))
+    watcher.scan(*stream(seed=1, rows=30))
+    assert [alarm.start for alarm in watcher.alarms] == pytest.approx([300, 600], abs=4)
 
 
 def test_a_damaged_file_is_named(tmp_path):
@@ -147,6 +184,9 @@ def test_a_scan_with_a_bad_row_takes_none():
         ({"window": 50, "conditional": True}, "conditional does not go with window"),
         ({"divergence": "logdet"}, "also pass a window"),
         ({"permutations": 99}, "draws none"),
+        ({"lags": 2}, "also pass conditional=True"),
+        ({"lags": 1.5, "conditional": True}, "lags is 1.5; it must be a number of earlier rows"),
+        ({"lags": 30, "conditional": True, "memory": 100}, "lower it or raise memory"),
         ({"window": 7}, "too few splits"),
         ({"window": 50, "permutations": 99}, "pass at least 4999"),
         ({"window": 50, "false_alarm_interval": 1e12}, "the limit is 1,000,000"),
@@ -261,6 +301,7 @@ def test_only_the_conditional_scheme_ignores_a_change_in_x():
     assert not any(detector("conditional").scan(*rows).any() for rows in streams)
 
 
+@pytest.mark.filterwarnings("ignore:the detector raised")
 def test_false_alarms_are_as_rare_as_asked_even_with_heavy_tails():
     x, y = np.split(np.random.default_rng(0).standard_cauchy((15_000, 3)), [2], axis=1)
     # The guarantee allows 50 on average, but Ville's inequality and the union bound leave slack.

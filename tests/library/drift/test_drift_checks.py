@@ -7,7 +7,7 @@ import pytest
 
 import cdd_jax
 from cdd_jax._drift import schemes
-from cdd_jax._drift.martingales import log_evidence
+from cdd_jax._drift.martingales import log_mixture
 from cdd_jax._drift.stopping import significant
 
 
@@ -20,7 +20,8 @@ def test_the_mixture_is_a_test_martingale_over_all_orders_of_the_rows():
     @jax.jit
     def mixtures(x, y):
         def mixture(x, y):
-            return jnp.stack([log_evidence(x, y, jnp.arange(8) < 6, depth) for depth in (1, 4)])
+            logs = log_mixture(x, y, jnp.arange(8) < 6, 4)
+            return jnp.stack([logs[0], logs.max()])
 
         return jnp.exp(jax.vmap(mixture)(x, y)).T
 
@@ -65,8 +66,8 @@ def test_the_papers_scheme_is_algorithm_1_and_keeps_its_splits_as_it_slides(key)
 
     @jax.jit
     def divergences(rows, clock):
-        memory = schemes.Memory(rows[:, :2], rows[:, 2:], jnp.ones(200, bool), clock)
-        return schemes._two_windows(settings, jax.random.key_data(key), memory)(jnp.arange(100))
+        words, x, y = jax.random.key_data(key), rows[:, :2], rows[:, 2:]
+        return schemes._two_windows(settings, words, x, y, clock)(jnp.arange(100))
 
     before, after = divergences(rows[4:], 200), divergences(rows[:200], 204)
     halves = [part for half in np.split(rows[:200], 2) for part in (half[:, :2], half[:, 2])]
