@@ -1,4 +1,4 @@
-# The paper has no such experiment. docs/drift.md describes the schemes and the streams.
+# The paper has no such experiment. docs/drift-methods.md describes the schemes and the streams.
 schemes: [default, conditional, paper]  # our choice
 window: 100  # our choice: for the paper's scheme, as in Table 2
 

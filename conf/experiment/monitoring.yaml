@@ -1,5 +1,5 @@
-# The paper has no such experiment. docs/drift.md describes the streams. The wages, the electricity
-# and the last three moves need the extra `tables`.
+# The paper has no such experiment. docs/drift-methods.md describes the streams. The wages, the
+# electricity and the last three moves need the extra `tables`.
 interval: 50000  # our choice: the library's default false_alarm_interval
 
 race:

@@ -28,6 +28,7 @@ SHORTER = {
     "fig8_search": ["training.epochs=1"],
     "relatedness": ["repeats=2", "rows=30", "nulls.runs=2"],
     "alarms": ["runs=1"],
+    "monitoring": ["changes.runs={default:1,conditional:1}", "series.runs=1"],
     "effect": ["generated.runs=2", "generated.inputs=[shifted]"],
     "adaptation": ["seeds=2", "training.steps=20", "problems=[generated]"],
     "calibration": [
