@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,7 +45,8 @@ def test_the_real_streams_run_and_are_reported(configure):
     wages = {"part": "change", "case": scenarios.WAGES, "method": "conditional", "interval": 50_000}
     cells = [*monitoring.cells(config), wages]
     outputs = [monitoring.run(config, Cell(labels, 0)) for labels in cells]
-    rows = pd.DataFrame(c | row for c, o in zip(cells, outputs, strict=True) for row in o.rows)
+    rows = [c | row for c, output in zip(cells, outputs, strict=True) for row in output.rows]
+    rows = pd.DataFrame(json.loads(json.dumps(rows)))
     stored = Stored(config, rows, {k: v for output in outputs for k, v in output.arrays.items()})
 
     counts = rows[rows["part"] == "race"].groupby("entrant")["false_alarms"].first()

@@ -35,7 +35,7 @@ def run(race: Race, cell: Cell) -> list[dict[str, Any]]:
     def delays(chart: Chart, strictness: float, streams: list[np.ndarray]) -> list[float]:
         change = ROWS_BEFORE - race.training_rows
         alarms = (np.array(chart.alarms(strictness, stream)) - change for stream in streams)
-        return [next(iter(rows[rows >= 0]), math.nan) for rows in alarms]
+        return [next(iter(rows[rows >= 0].tolist()), math.nan) for rows in alarms]
 
     allowed = sum(
         int(detector(cell, OURS).scan(x, y)[race.training_rows :].sum()) for x, y in quiet
