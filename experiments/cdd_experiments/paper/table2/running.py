@@ -1,5 +1,6 @@
 """One cell of Table 2: a method, on every run of one stream."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,12 @@ from cdd_experiments.baselines import perm
 from cdd_experiments.datasets.generated_streams import CHANGES
 from cdd_experiments.datasets.streams import Stream
 from cdd_experiments.experiment import Cell, Labels, Output
-from cdd_experiments.methods import CONDITIONAL_DETECTOR, VARIANTS, however_often_it_alarms
+from cdd_experiments.methods import (
+    CONDITIONAL_DETECTOR,
+    VARIANTS,
+    however_often_it_alarms,
+    whatever_the_overlap,
+)
 from cdd_experiments.paper.table2.classifying import (
     Outcome,
     accuracy_after,
@@ -18,6 +24,7 @@ from cdd_experiments.paper.table2.classifying import (
 )
 from cdd_experiments.paper.table2.config import ERROR_BASED, MATCHED, OURS, Config
 from cdd_experiments.reporting import drift_scores
+from cdd_experiments.reporting.rates import rounded
 
 _ROWS_PER_CONCEPT = 500
 _ROWS_PER_TUNING_CONCEPT = 1000
@@ -49,7 +56,26 @@ def run(config: Config, cell: Cell) -> Output:
         events = {"drift": stream.drifts, "alarm": outcome.alarms, "end": [len(stream.y)]}
         rows += [{"run": index, "event": e, "row": row} for e in events for row in events[e]]
         rows[-1] |= {"accuracy": outcome.accuracy, "threshold": threshold}
+    if cell["method"] == CONDITIONAL_DETECTOR:
+        # The first run's drifts are the first rows.
+        for row, test in zip(rows, _hindsight(original, draws), strict=False):
+            row |= test
     return Output(rows)
+
+
+def _hindsight(stream: Stream, draws: Cell) -> list[dict[str, float]]:
+    """Tests each drift for a change in p(y|x), given all rows of the concepts on both sides."""
+    concepts = zip(
+        np.split(stream.x, stream.drifts), np.split(stream.y, stream.drifts), strict=True
+    )
+    with whatever_the_overlap():
+        tests = [
+            cdd_jax.conditional_test(draws.key(), *before, *after, target="categorical")
+            for before, after in itertools.pairwise(concepts)
+        ]
+    return [
+        {"overlap": rounded(test.overlap.item()), "pvalue": test.pvalue.item()} for test in tests
+    ]
 
 
 def _stand_in(draws: Cell) -> Stream:

@@ -22,6 +22,8 @@ def report(stored: Stored) -> Section:
     for stream, own in scored.groupby("stream", sort=False):
         rows = (_line(entry, runs) for entry, runs in own.groupby(measures.ENTRY, sort=False))
         text += [f"{STREAMS[stream]}:", markdown_table(_HEADER, rows)]
+    if "overlap" in stored.rows:
+        text.append(_hindsight(stored.rows.dropna(subset="overlap")))
     tables = {"table2.md": "\n\n".join(text) + "\n", "tolerances.md": _tolerances(stored)}
     return Section(claims(config, measures.means(scored)), "\n\n".join(text), tables)
 
@@ -57,6 +59,20 @@ def _methods(config: Config, events: pd.DataFrame) -> str:
         f"Of the variants' readings, {readings}. The error-based detectors are river's, with its "
         "defaults"
         + (f" or with the threshold of best F1 on generated streams ({tuned})." if tuned else ".")
+    )
+
+
+def _hindsight(drifts: pd.DataFrame) -> str:
+    tests = "; ".join(
+        f"p = {row.pvalue:.2g} with an overlap of {row.overlap:.2f} at row {row.row} of "
+        f"{STREAMS[str(row.stream)]}"
+        for row in drifts.drop_duplicates(["stream", "row"]).itertuples()
+    )
+    return (
+        "The conditional scheme can see a change in p(y|x) only at inputs that both concepts "
+        "share, and it is meant to ignore rows that merely move. Given every row on both sides of "
+        f"each drift, `conditional_test` finds {tests}. An overlap of 0 means that x alone tells "
+        "the two concepts apart."
     )
 
 
