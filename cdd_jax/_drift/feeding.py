@@ -12,8 +12,11 @@ from cdd_jax._drift.ring import split_exactly
 from cdd_jax._drift.stream import Advanced, DriftState, advance_to_alarm, forget
 from cdd_jax._inputs.labels import MAX_CLASSES
 
-# Both are our choice, and affect only the speed. One call of the kernel takes up to this many rows.
+# These are our choice. One call of the kernel takes up to this many rows.
 _ROWS_PER_BLOCK = 256
+# The other schemes are slow enough on NumPy to compile for any more rows than a block. For this
+# many, compiling the conditional scheme saves about as long as it takes.
+_MOST_CONDITIONAL_ROWS_AT_ONCE = 50_000
 # Each new number of class columns compiles again, so the room for classes grows in these steps.
 _CLASS_CAPACITIES = (2, 8, 32, MAX_CLASSES)
 
@@ -25,9 +28,8 @@ def fed(
 
     At each alarm it calls `on_alarm` with the row's position, and the state that alarmed.
     """
-    # Compiling makes the other schemes about five times as fast, and gains the conditional little.
-    compiles = len(rows) > _ROWS_PER_BLOCK and not state.settings.conditional
-    advance = _compiled if compiles else _at_once
+    most = _MOST_CONDITIONAL_ROWS_AT_ONCE if state.settings.conditional else _ROWS_PER_BLOCK
+    advance = _compiled if len(rows) > most else _at_once
     state, done = dataclasses.replace(state, rows=state.rows.copy()), 0
     while done < len(rows):
         part = rows[done : done + _ROWS_PER_BLOCK]

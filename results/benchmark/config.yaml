@@ -74,6 +74,10 @@ experiment:
   stream_dimension: 16
   stream_rows: 2000
   streams: 3
+  streaming_columns:
+  - 4
+  - 16
+  streaming_rows: 8000
   selections:
   - - orl
     - 200

@@ -17,6 +17,7 @@ experiment:
   - vn_correntropy
   - logdet_correntropy
   - drift_detector
+  - conditional_detector
   - never
   - oracle
   runs: 30

@@ -161,6 +161,20 @@ def test_the_compiled_step_gathers_the_evidence_that_update_does(target):
     np.testing.assert_allclose(np.log(end.monitor.evidence), np.log(ours), atol=0.05)
 
 
+def test_a_compiled_scan_raises_and_describes_the_same_alarms(monkeypatch, compilations):
+    x, noise = np.split(np.random.default_rng(0).normal(size=(1200, 3)), [2], axis=1)
+    y = x[:, 0] + noise[:, 0] + 2 * (np.arange(1200) // 400)
+    at_once, compiled = detector(lags=2), detector(lags=2)
+    at_once.scan(x, y)
+    monkeypatch.setattr("cdd_jax._drift.feeding._MOST_CONDITIONAL_ROWS_AT_ONCE", 500)
+    compilations.clear()
+    compiled.scan(x[:700], y[:700])
+    compiled.scan(x[700:], y[700:])
+    assert compilations
+    assert len(at_once.alarms) == 2
+    assert compiled.alarms == at_once.alarms
+
+
 def test_a_detector_saved_in_float64_goes_on_quietly_in_float32(tmp_path):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(700, 2))
