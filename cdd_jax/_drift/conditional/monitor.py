@@ -106,23 +106,31 @@ def check(settings: Settings, monitor: Monitor, ring: Ring) -> tuple[Array, Moni
     running = cond(stale, lambda: _refitted(settings, ring), lambda: monitor.running)
     x, y = ring.lagged(running.origin, 0, settings.stride, settings.lags)
     exogenous = ring.inputs * (1 + settings.lags)
-    monitor, mixture = _probed(monitor._replace(running=running), x, y, exogenous)
+    excess = running.fit.basis.quantiles.excess(x)
+    near = nearness(excess, exogenous)
+    monitor = monitor._replace(running=running)
+    monitor, mixture = _probed(monitor, x, y, near.min(axis=0), exogenous)
     if settings.lags:
-        monitor = _escaped(monitor, x, exogenous)
+        of_y = excess[exogenous : exogenous + len(y)]
+        monitor = _escaped(monitor, of_y, near[:exogenous].min(axis=0))
         mixture = (1 - _ESCAPE_SHARE) * mixture + _ESCAPE_SHARE * monitor.escape.mean()
     running = monitor.running._replace(age=monitor.running.age + settings.stride)
     return mixture >= settings.false_alarm_interval, monitor._replace(running=running)
 
 
-def _probed(monitor: Monitor, x: Array, y: Array, exogenous: int) -> tuple[Monitor, Array]:
-    """Adds (p, n) inputs and (q, n) outputs to the probes' evidence; returns its mixture too."""
+def _probed(
+    monitor: Monitor, x: Array, y: Array, inside: Array, exogenous: int
+) -> tuple[Monitor, Array]:
+    """Adds (p, n) inputs and (q, n) outputs to the probes' evidence; returns its mixture too.
+
+    `inside` is each row's `nearness` to the range of all inputs.
+    """
     running, fit, (inputs, count) = monitor.running, monitor.running.fit, x.shape
     functions = fit.basis.values(x)
     expected = fit.predicted(functions)
     scores = fit.scores(functions, expected, y)
 
     whitened = fit.basis.whitened(functions)[1:] * xp.sqrt(running.rows)
-    inside = nearness(fit.basis.quantiles.excess(x), exogenous).min(axis=0)
     weights = inside * usualness(fit, whitened)
     terms = whitened * weights[None] * misfits(fit, running.rows, exogenous)
     shift, allowances = monitor.shift.advanced(_HORIZONS, terms, fit.freedom)
@@ -143,15 +151,13 @@ def _probed(monitor: Monitor, x: Array, y: Array, exogenous: int) -> tuple[Monit
     return monitor._replace(evidence=evidence, directions=directions, shift=shift), mixture
 
 
-def _escaped(monitor: Monitor, x: Array, exogenous: int) -> Monitor:
-    """Adds the evidence of `escapes`, from the inputs that hold the y of the row before."""
-    running, excess = monitor.running, monitor.running.fit.basis.quantiles.excess(x)
-    weights = nearness(excess, exogenous)[:exogenous].min(axis=0, keepdims=True)
-    of_y = excess[exogenous : exogenous + len(monitor.escape)]
-    gains = xp.sum(weights * escapes.log_ratios(of_y, running.times, running.rows), axis=1)
+def _escaped(monitor: Monitor, excess: Array, weights: Array) -> Monitor:
+    """Adds the evidence of `escapes`, from (q, n) how far the y before each row is out of range."""
+    running, count = monitor.running, len(weights)
+    gains = xp.sum(weights[None] * escapes.log_ratios(excess, running.times, running.rows), axis=1)
     # A new fit would take in the new range, so this one does not age while the evidence grows.
-    running = running._replace(age=xp.where(gains.max() > 0, running.age - x.shape[1], running.age))
-    return monitor._replace(running=running, escape=(monitor.escape + x.shape[1]) * xp.exp(gains))
+    running = running._replace(age=xp.where(gains.max() > 0, running.age - count, running.age))
+    return monitor._replace(running=running, escape=(monitor.escape + count) * xp.exp(gains))
 
 
 def _refitted(settings: Settings, ring: Ring) -> Running:

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from cdd_jax._arrays.numerics import central_normal_quantile
+from cdd_jax._arrays.sorting import rank_bounds, sort
 from cdd_jax._drift.conditional import basis
 from cdd_jax._drift.conditional.fit import (
     CLASS_DEVIATION,
@@ -69,9 +70,8 @@ class Judged(NamedTuple):
         means: Any
         if fit.outputs is None:
             means = np.clip(expected.means, 0, 1)
-            normal = ((y - means) / (CLASS_DEVIATION * fit.variances(expected)[MEAN] ** 0.5))[
-                :, :new
-            ]
+            deviations = CLASS_DEVIATION * fit.variances(expected)[MEAN] ** 0.5
+            normal = ((y - means) / deviations)[:, :new]
         else:
             means = fit.outputs.knots[1] + fit.outputs.spans * expected.means
             residuals: Any = (fit.outputs.scaled(y) - expected.means) / expected.scales
@@ -86,7 +86,7 @@ class Judged(NamedTuple):
             np.asarray(means, float),
             np.clip(normal, -_LARGEST_SCORE, _LARGEST_SCORE),
             np.asarray(fit.scores(functions, expected, y))[SKEW:, :, :new],
-            _normal_scores(x[:0] if conditional else x, new),
+            np.zeros((0, new)) if conditional else _normal_scores(x, new),
         )
 
     def gains(self, lengths: np.ndarray) -> dict[tuple[Kind, int], np.ndarray]:
@@ -153,13 +153,9 @@ def _normal_scores(columns: Any, new: int) -> np.ndarray:
     table = central_normal_quantile(grid)
     # Ties are spread evenly over their ranks, so that a column of few levels is normal too.
     places = (0.5 + np.arange(new) * _GOLDEN_RATIO) % 1
-    scores = np.zeros((len(columns), new))
-    for values, into in zip(columns, scores, strict=True):
-        old = np.sort(values[new:])
-        below, through = old.searchsorted(values[:new]), old.searchsorted(values[:new], "right")
-        ranks = below + places * (through - below)
-        into[:] = np.interp((2 * ranks - count) / (count + 1), grid, table)
-    return scores
+    below, through = rank_bounds(sort(columns[:, new:]), columns[:, :new])
+    ranks = below + places * (through - below)
+    return np.interp((2 * ranks - count) / (count + 1), grid, table)
 
 
 def _of_spread(variance: np.ndarray, lengths: np.ndarray, rows: np.ndarray) -> np.ndarray:
