@@ -2,18 +2,19 @@
 
 JAX's generator is Threefry-2x32 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3",
 2011), a hash of a key and a counter. Draw j therefore depends on the key and on j only, and not on
-how many are drawn, how they are batched or which library computes them. The tests check that these
-functions agree with `jax.random` bit for bit, for its default keys and settings.
+how many are drawn, how they are batched or which library computes them. The tests check that the
+functions which `jax.random` also has agree with it bit for bit, for its default keys and settings.
 
 A key here is its two uint32 words, on the first axis. Any further axes are a batch of keys.
 """
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from jax import Array
 
-from cdd_jax._arrays.control import Index, fori_loop
+from cdd_jax._arrays.control import Index, fori_loop, while_loop
 from cdd_jax._arrays.namespace import xp
 
 _ROTATIONS = (13, 15, 26, 6), (17, 29, 16, 24)
@@ -23,6 +24,11 @@ _KEY_PARITY = 0x1BD11BDA
 _FLOAT32_FRACTION_BITS = 23
 # Sorting by 32 random bits leaves ties, so JAX sorts again until it has used 3 log2(count) bits.
 _COUNTS_FOR_ANOTHER_SORT = math.floor(2 ** (32 / 3)), math.floor(2 ** (64 / 3))
+_WORD_BITS = 32
+# A subset's counter numbers the hashes in its top byte, and the words of 32 items in the others.
+_MAX_HASHES, _MAX_WORDS = 2**8, 2**24
+# NumPy takes about as long to hash one counter as this many.
+_FEW_COUNTERS = 2**11
 
 
 def threefry_key(words: Array) -> Array:
@@ -64,21 +70,80 @@ def permutation(key: Array, length: int, count: Index) -> Array:
     return fori_loop(sorts, shuffle, (key, positions))[1]
 
 
+class _Quickselect(NamedTuple):
+    """(words, b) sets of items, each item one bit, and (b,) how many each subset still needs."""
+
+    chosen: Array
+    undecided: Array
+    needed: Array
+
+
+def subsets(key: Array, numbers: Array, length: int, count: Index, size: Index) -> Array:
+    """Returns (length, b) masks of numbered subsets, each of `size` among the first `count` items.
+
+    This is quickselect on random numbers that are drawn one bit at a time. In each round the
+    undecided items toss a coin. If the heads all fit they are chosen, and otherwise the tails are
+    dropped. So all subsets are equally likely, and about log2(count b) rounds decide them.
+
+    The numbers must be positive, since `fold_in` uses the counters of subset 0.
+    """
+    words = xp.arange(math.ceil(length / _WORD_BITS), dtype=xp.uint32)[:, None]
+    places = xp.arange(_WORD_BITS, dtype=xp.uint32)[None]
+    counted = (_WORD_BITS * words + places).astype(xp.int32) < count
+    everyone = (counted.astype(xp.uint32) << places).sum(axis=1, keepdims=True, dtype=xp.uint32)
+    nobody = xp.zeros((len(words), len(numbers)), xp.uint32)
+    at_once = 4 if nobody.size < _FEW_COUNTERS else 1
+
+    def unfinished(state: tuple[Index, _Quickselect]) -> Array:
+        return (state[0] < _MAX_HASHES) & state[1].needed.any()
+
+    def play(state: tuple[Index, _Quickselect]) -> tuple[Index, _Quickselect]:
+        hashes = (state[0] + xp.arange(at_once)).astype(xp.uint32)[:, None, None]
+        pairs = _hash(key, hashes * _MAX_WORDS + words[None], numbers[None, None])
+        coins = xp.stack(pairs, axis=1).reshape(-1, *nobody.shape)
+        sets = fori_loop(len(coins), lambda index, sets: _tossed(sets, coins[index]), state[1])
+        return state[0] + at_once, sets
+
+    start = _Quickselect(nobody, nobody | everyone, xp.full(len(numbers), size, xp.int32))
+    chosen = while_loop(unfinished, play, (0, start))[1].chosen
+    return (chosen[:, None] & (1 << places)[..., None] != 0).reshape(-1, len(numbers))[:length]
+
+
+def _tossed(sets: _Quickselect, coins: Array) -> _Quickselect:
+    heads = sets.undecided & coins
+    found = xp.bitwise_count(heads).sum(axis=0, dtype=xp.int32)
+    fit = found <= sets.needed
+    return _Quickselect(
+        xp.where(fit[None], sets.chosen | heads, sets.chosen),
+        xp.where(fit[None], sets.undecided ^ heads, heads),
+        xp.where(fit, sets.needed - found, sets.needed),
+    )
+
+
 def _bits(key: Array, counters: Array) -> Array:
-    first, second = _start(key, counters)
+    first, second = _hash(key, counters)
+    return first ^ second
+
+
+def _hash(key: Array, counters: Array, streams: Index = 0) -> tuple[Array, Array]:
+    """Returns two random words for each 64-bit counter, whose upper word is the stream."""
+    first, second = _start(key, counters, streams)
     schedule = _schedule(key)
     for group in range(_GROUPS):
         first, second = _four_rounds(first, second, _ROTATIONS[group % 2], schedule, group)
-    return first ^ second
+    return first, second
 
 
 def _schedule(key: Array) -> Array:
     return xp.stack([key[0], key[1], key[0] ^ key[1] ^ _KEY_PARITY])
 
 
-def _start(key: Array, counters: Index) -> tuple[Array, Array]:
-    second = key[1] + xp.asarray(counters).astype(xp.uint32)
-    return xp.broadcast_to(key[0], second.shape).copy(), second
+def _start(key: Array, counters: Index, streams: Index = 0) -> tuple[Array, Array]:
+    first, second = xp.broadcast_arrays(
+        key[0] + xp.asarray(streams).astype(xp.uint32),
+        key[1] + xp.asarray(counters).astype(xp.uint32),
+    )
+    return first.copy(), second.copy()
 
 
 def _four_rounds(

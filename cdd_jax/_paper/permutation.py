@@ -32,10 +32,12 @@ from cdd_jax._inputs.widths import Widths, checked_widths
 from cdd_jax._paper.blind_spot import warn_of_constant_offset
 from cdd_jax._paper.fast.feature_maps import features_of
 from cdd_jax._paper.fast.split_divergences import split_divergences
-from cdd_jax._paper.fast.splits import MAX_ROWS, split_masks
+from cdd_jax._paper.fast.splits import split_masks
 from cdd_jax._paper.fast.work import matrix_work, split_work
 from cdd_jax._paper.scaling import explain_nan, scaled
 
+# Rows are counted in float32.
+MAX_ROWS = 2**24
 # Every batch computes the features anew, so up to a million rows one holds the usual 500 splits.
 _MASK_ENTRIES_PER_BATCH = 2**29
 _MATRIX_ENTRIES_PER_BATCH = 2**22
