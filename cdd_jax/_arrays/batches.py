@@ -14,11 +14,30 @@ from cdd_jax._arrays.namespace import on_numpy, xp
 _VALUES_IN_CACHE = 2**16
 # A matrix product with fewer rows than this is slow for each of them.
 _LEAST_BATCH = 64
+# A step holds about ten arrays of 4-byte values, which then take a sixth of the memory.
+_BYTES_FOR_EACH_VALUE = 256
+_ASSUMED_BYTES = 2**33
+_MOST_VALUES = 2**29
 
 
 def even_size(total: int, limit: int) -> int:
     """Returns the size of the fewest equal parts, none above `limit`, that cover `total`."""
     return math.ceil(total / math.ceil(total / limit))
+
+
+def values_at_once(on_cpu: int) -> int:
+    """Returns how many values an array in one step of a loop should hold.
+
+    A CPU is fastest with about `on_cpu`, which suits its cache. An accelerator pays for each step,
+    so it gets as many as its memory allows.
+    """
+    device = jax.config.values["jax_default_device"]
+    if not isinstance(device, jax.Device):
+        device = jax.local_devices(backend=device)[0]
+    if on_numpy() or device.platform == "cpu":
+        return on_cpu
+    memory = (device.memory_stats() or {}).get("bytes_limit", _ASSUMED_BYTES)
+    return max(on_cpu, min(memory // _BYTES_FOR_EACH_VALUE, _MOST_VALUES))
 
 
 def within_cache(limit: int, values_each: int) -> int:

@@ -4,10 +4,11 @@ Batched LAPACK calls that run at once inside one `jit` can hang the CPU thread p
 (jaxlib 0.10), so nothing here uses them.
 """
 
+import math
 from typing import NamedTuple
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from cdd_jax._arrays.control import (
@@ -19,6 +20,7 @@ from cdd_jax._arrays.control import (
     trimmed,
     updated,
     while_loop,
+    window,
 )
 from cdd_jax._arrays.namespace import on_numpy, xp
 from cdd_jax._arrays.numerics import epsilon, leading_diagonal
@@ -33,6 +35,7 @@ _RIDGE_GROWTH = 8
 _MAX_ATTEMPTS = 6
 # Past this size, updating a whole matrix at each step takes XLA longer than small products do.
 _LARGEST_UPDATED = 32
+_PANEL_ROWS = 16
 
 
 @custom_jvp
@@ -141,15 +144,32 @@ def _eliminate(augmented: Array) -> Array:
     if len(augmented) <= _LARGEST_UPDATED:
         return _eliminate_by_updates(augmented)
     # XLA multiplies fastest with the batch first.
-    by_products = jnp.vectorize(_eliminate_by_products, signature="(i,j)->(i,j)")
-    return by_products(augmented.T.mT).mT.T
+    one = _eliminate_by_panels if len(augmented) > 4 * _PANEL_ROWS else _eliminate_by_products
+    return jnp.vectorize(one, signature="(i,j)->(i,j)")(augmented.T.mT).mT.T
 
 
-def _eliminate_by_products(augmented: Array) -> Array:
+def _eliminate_by_panels(augmented: Array) -> Array:
+    """One matrix product removes the rows found so far from a whole panel of the next ones."""
+    size = len(augmented)
+
+    def add_panel(index: Array, rows: Array) -> Array:
+        # The last panel overlaps the one before.
+        first = jnp.minimum(index * _PANEL_ROWS, size - _PANEL_ROWS)
+        columns = lax.dynamic_slice_in_dim(rows, first, _PANEL_ROWS, axis=1)
+        above = jnp.where(jnp.arange(size)[None] < first, columns.T, 0)
+        rest = window(augmented, first, _PANEL_ROWS) - einsum("pi,ij->pj", above, rows)
+        return lax.dynamic_update_slice_in_dim(rows, _eliminate_by_products(rest, first), first, 0)
+
+    return fori_loop(math.ceil(size / _PANEL_ROWS), add_panel, jnp.zeros_like(augmented))
+
+
+def _eliminate_by_products(augmented: Array, first: Index = 0) -> Array:
+    """The rows are those of a matrix from row `first` on, with the earlier ones removed."""
+
     def add_row(k: Index, rows: Array) -> Array:
         above = trimmed(rows, k)
-        rest = augmented[k] - einsum("i...,ij...->j...", above[:, k], above)
-        return updated(rows, k, _scaled_by_pivot(rest, k))
+        rest = augmented[k] - einsum("i...,ij...->j...", above[:, first + k], above)
+        return updated(rows, k, _scaled_by_pivot(rest, first + k))
 
     return fori_loop(len(augmented), add_row, xp.zeros(augmented.shape, augmented.dtype))
 

@@ -40,19 +40,19 @@ def _covariance(left: Features, right: Features, shares: Array, output: str) -> 
 
     def add_block(index: Index, entries: Array) -> Array:
         def add_to_mean(total: Array, unseen: Array, _: Array, rows: Array, shares: Array) -> Array:
-            return total + einsum("fir,r->fi", right.block(rows, index), unseen * shares)
+            return total + einsum("fri,r->fi", right.block(rows, index), unseen * shares)
 
         def add_rows(
             total: Array, unseen: Array, left_rows: Array, right_rows: Array, shares: Array
         ) -> Array:
             block = right.block(right_rows, index)
             # A single chunk gives its own mean, which spares computing the features twice.
-            centre = einsum("fir,r->fi", block, shares) if mean is None else mean
-            centred = block - centre[..., None]
+            centre = einsum("fri,r->fi", block, shares) if mean is None else mean
+            centred = block - centre[:, None]
             # Centring one side is enough, and the other may be very wide.
             other = centred if left is right else left.block(left_rows, index)
-            weighted = centred * (unseen * shares)[None, None]
-            return total + einsum(f"fir,f{output[-1]}r->{output}", other, weighted)
+            weighted = centred * (unseen * shares)[None, :, None]
+            return total + einsum(f"fri,fr{output[-1]}->{output}", other, weighted)
 
         mean = None
         if len(shares) > limit:
@@ -91,9 +91,9 @@ def _correntropy_jvp(primals: tuple, tangents: tuple) -> tuple[Array, Array]:
         block, slopes = jax.jvp(
             lambda offsets: features.block(offsets, index), (features.offsets,), (jnp.ones_like(z),)
         )
-        centred = block - einsum("fir,r->fi", block, shares)[..., None]
+        centred = block - einsum("fri,r->fi", block, shares)[:, None]
         factors = jnp.stack([slopes] if given_shares is None else [slopes, centred])
-        return totals + einsum("kfir,fjr->krij", factors, centred)
+        return totals + einsum("kfri,frj->krij", factors, centred)
 
     # For each row: how half of the matrix moves with its values and, if given, with its share.
     zeros = jnp.zeros((1 if given_shares is None else 2, *z.shape, z.shape[1]), z.dtype)

@@ -45,8 +45,8 @@ class LinearFeatures:
     def per_block(self) -> int:
         return 1
 
-    def block(self, offsets: Array, index: Index) -> Array:
-        return offsets.T[None]
+    def block(self, offsets: Array, index: Index, column_axis: int = -1) -> Array:
+        return offsets[None]
 
     def columns(self, index: Array | slice) -> Self:
         return dataclasses.replace(self, offsets=self.offsets[:, index])
@@ -94,20 +94,23 @@ class FourierFeatures:
     def per_block(self) -> int:
         return 2 * _FREQUENCIES_PER_BLOCK
 
-    def block(self, offsets: Array, index: Index) -> Array:
-        """Returns one block of features, (f, d, rows), for some rows of `self.offsets`.
+    def block(self, offsets: Array, index: Index, column_axis: int = -1) -> Array:
+        """Returns one block of (f, *offsets.shape) features, for some rows of `self.offsets`.
 
         Each is a sinusoid less its value at the anchor, written as a product of two sines. Plain
         sinusoids would lose a column that is narrow beside the width to cancellation.
+
+        Arrange the offsets as the features are needed. If the features are transposed afterwards,
+        XLA computes them in that order, one at a time, which takes ten times as long.
         """
-        dtype, offsets = offsets.dtype, offsets.T.copy()
+        dtype, ones = offsets.dtype, [1] * offsets.ndim
         harmonics = index * _FREQUENCIES_PER_BLOCK + xp.arange(_FREQUENCIES_PER_BLOCK)
-        frequencies = (harmonics.astype(dtype)[:, None, None, None] + 0.5) / self.period
-        phases = xp.asarray([0, 0.5], dtype)[None, :, None, None]
+        frequencies = (harmonics.astype(dtype).reshape(-1, 1, *ones) + 0.5) / self.period
+        phases = xp.asarray([0, 0.5], dtype).reshape(1, -1, *ones)
         amplitudes = xp.sqrt(8 * math.sqrt(2 * math.pi) / self.period) * xp.exp(
             -((xp.pi * frequencies) ** 2)
         )
-        midpoints = 2 * self.anchors[:, None] + offsets
+        midpoints = 2 * self.anchors.reshape(*ones[1:], -1).swapaxes(-1, column_axis) + offsets
         halves = amplitudes * sin_pi(frequencies * offsets[None, None])
         return (halves * sin_pi(frequencies * midpoints[None, None] + phases)).reshape(
             self.per_block, *offsets.shape

@@ -20,7 +20,7 @@ from jax import Array
 from cdd_jax._arrays.control import Index, cond, fori_loop, scan, trimmed, updated, while_loop
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import epsilon, leading_diagonal
-from cdd_jax._arrays.products import einsum, sum_products
+from cdd_jax._arrays.products import einsum, sum_outer_products, sum_products
 from cdd_jax._paper.fast.quadrature import Quadrature, quadrature
 
 
@@ -74,14 +74,14 @@ def _last_column_trace(change: Array, factors: Array, unit: Array, rule: Quadrat
     def substitute(index: Index, state: tuple[Array, Array]) -> tuple[Array, Array]:
         k, (rest, regressions) = steps - 1 - index, state
         rest, multiplier = _eliminate_row(rest, alphas[k], betas[k], rule.shifts)
-        return rest, basis[k][:, None] + multiplier[None] * regressions
+        return rest, basis[k][None] + multiplier[:, None] * regressions
 
     ones = xp.ones((len(rule.shifts), *alphas.shape[1:]), change.dtype)
-    start = ones, xp.zeros((len(basis), *ones.shape), ones.dtype)
+    start = ones, xp.zeros((len(ones), *basis.shape[1:]), ones.dtype)
     pivots, regressions = fori_loop(steps, substitute, start)
-    weighted = regressions * xp.sqrt(rule.weights[:, None] / pivots)[None]
+    weighted = regressions * xp.sqrt(rule.weights[:, None] / pivots)[:, None]
     a, b = weighted[:, :, 0], weighted[:, :, 1]
-    return xp.sum(change * einsum("isb,jsb->ijb", b - a, b + a), axis=(0, 1))
+    return sum_products(change, sum_outer_products(b - a, b + a)).sum(axis=0)
 
 
 def _trace(change: Array, factors: Array, unit: Array, rule: Quadrature) -> Array:
@@ -146,7 +146,9 @@ def _bidiagonalize(factors: Array, unit: Array, stop_early: bool) -> Bidiagonal:
 
         def orthogonalized(vectors: Array) -> tuple[Array, Array]:
             overlaps = sum_products(found, vectors[None], 1)
-            return _normalized(vectors - sum_products(found, overlaps[:, None]))
+            # The loop skips the zero rows, and keeps XLA from computing the overlaps many times.
+            remains = fori_loop(k + 1, lambda j, part: part - overlaps[j][None] * found[j], vectors)
+            return _normalized(remains)
 
         def restarted() -> Array:
             # Where only rounding error is left, go on from the coordinate that is least covered.

@@ -2,7 +2,7 @@
 
 from jax import Array
 
-from cdd_jax._arrays.batches import map_batches
+from cdd_jax._arrays.batches import map_batches, values_at_once
 from cdd_jax._arrays.cholesky import factorized
 from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import xp
@@ -11,18 +11,23 @@ from cdd_jax._inputs.options import Options
 from cdd_jax._paper.fast.feature_maps import Features
 from cdd_jax._paper.fast.lanczos import symmetric_von_neumann
 from cdd_jax._paper.fast.regressions import both_ways
-from cdd_jax._paper.fast.split_matrices import split_matrices
+from cdd_jax._paper.fast.split_matrices import SplitMatrices, split_matrices
 
-_MATRIX_ENTRIES_IN_CACHE = 2**18
-_PAIRS_PER_VECTOR = 16
+# Not a power of two: rows of such a length evict each other from a CPU's cache.
+_MATRIX_ENTRIES_IN_CACHE = 180_000
+_PAIRS_PER_VECTOR = 8
 
 
 def split_divergences(
     features: Features, masks: Array, marked: Index, count: Index, outputs: int, options: Options
 ) -> Array:
     """Returns (b,) values for (n, b) masks that mark at most half of the first `count` rows."""
-    matrices = split_matrices(features, masks, marked, count)
-    columns = features.offsets.shape[1]
+    return divergences_of(split_matrices(features, masks, marked, count), outputs, options)
+
+
+def divergences_of(matrices: SplitMatrices, outputs: int, options: Options) -> Array:
+    """Returns (b,) the divergence between the two matrices of each split."""
+    columns, _, count = matrices.error_scales.shape
 
     def divergences(splits: Array) -> Array:
         pairs, error_scales = matrices.unpacked(splits)
@@ -37,5 +42,5 @@ def split_divergences(
             values = both_ways(pairs.reshape(columns, columns, -1).T, outputs, "logdet").mean(0)
         return xp.where(equal, 0, values)
 
-    fitting = max(_MATRIX_ENTRIES_IN_CACHE // (columns * max(columns, 32)), _PAIRS_PER_VECTOR)
-    return map_batches(divergences, masks.shape[1], fitting)
+    fitting = values_at_once(_MATRIX_ENTRIES_IN_CACHE) // (columns * max(columns, 32))
+    return map_batches(divergences, count, max(fitting, _PAIRS_PER_VECTOR))

@@ -11,16 +11,17 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 from jax import Array
 
-from cdd_jax._arrays.batches import fold_rows
+from cdd_jax._arrays.batches import fold_rows, values_at_once
 from cdd_jax._arrays.control import Index, fori_loop, while_loop
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum, sum_outer_products
+from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.triangles import outer_triangles, packed_indices
 from cdd_jax._paper.fast.feature_maps import Features
 
-_PRODUCTS_PER_CHUNK = 2**21
+_VALUES_PER_CHUNK = 2**19
+_LEAST_ROWS = 128
 # A group with less than this share of a column's pooled variance loses two digits to subtraction.
 _RESOLVED_SHARE = 0.01
 
@@ -39,7 +40,7 @@ class SplitMatrices(NamedTuple):
     def unpacked(self, splits: Array) -> tuple[Array, Array]:
         """Returns the whole (d, d, 2, b) matrices of some splits, and their error scales."""
         triangles, error_scales = (xp.take(part, splits, axis=-1, mode="clip") for part in self)
-        return triangles[_triangle(len(error_scales))[1]], error_scales
+        return triangles[packed_indices(len(error_scales))], error_scales
 
 
 class _Progress(NamedTuple):
@@ -57,7 +58,7 @@ def split_matrices(features: Features, masks: Array, marked: Index, count: Index
     """
     columns, dtype = features.offsets.shape[1], features.offsets.dtype
     sizes = xp.asarray([marked, count - marked], dtype)
-    diagonal = _triangle(columns)[1].diagonal()
+    diagonal = packed_indices(columns).diagonal()
 
     def unfinished(state: _Progress) -> Array:
         return state.passes < xp.where(state.imprecise.any(), 3, 1)
@@ -80,62 +81,44 @@ def split_matrices(features: Features, masks: Array, marked: Index, count: Index
     return while_loop(unfinished, run_pass, start).matrices
 
 
-class _MeanProducts(NamedTuple):
-    """The (d, d, b) outer products of the features' pooled means and of the masks' excesses."""
-
-    means: Array
-    cross: Array
-    excesses: Array
-
-
 def _one_pass(
     features: Features, masks: Array, size: Array, count: Index, pooled: Array | bool
 ) -> SplitMatrices:
     """Works from deviations about the `pooled` mean; or else from zero, for the marked group."""
     columns, dtype = features.offsets.shape[1], features.offsets.dtype
-    upper, packed = _triangle(columns)
-    sums = functools.partial(_masked_sums, features.offsets, masks, size, count, pooled)
+    entries = math.comb(columns + 1, 2)
+    # In each group a mean is the pooled mean, plus the marked rows' excess times this share.
+    shares = xp.stack([1 / size, -1 / (count - size)])[None, :, None]
+
+    def group_means(function: Callable[[Array], Array], values: int) -> tuple[Array, Array]:
+        mean, excess = _masked_sums(features.offsets, masks, size, count, pooled, function, values)
+        return mean[:, None], shares * excess[:, None]
 
     def row_products(offsets: Array) -> Array:
         def add_block(index: Index, total: Array) -> Array:
-            block = features.block(offsets, index)
-            return total + sum_outer_products(block, block)
+            return total + outer_triangles(features.block(offsets, index, column_axis=0))
 
-        zeros = xp.zeros((columns, columns, len(offsets)), dtype)
-        return fori_loop(features.blocks, add_block, zeros)[upper]
+        return fori_loop(features.blocks, add_block, xp.zeros((entries, offsets.shape[1]), dtype))
 
-    def add_feature_means(index: Index, totals: _MeanProducts) -> _MeanProducts:
-        shape = features.per_block, columns
-        mean, excess = sums(lambda offsets: features.block(offsets, index), shape)
-        return _MeanProducts(
-            totals.means + einsum("fib,fjb->ijb", mean, mean),
-            totals.cross + einsum("fib,fj->ijb", excess, mean[..., 0]),
-            totals.excesses + sum_outer_products(excess, excess),
-        )
+    def add_feature_means(index: Index, total: Array) -> Array:
+        block = functools.partial(features.block, index=index, column_axis=0)
+        mean, change = group_means(block, features.per_block * columns)
+        return total + outer_triangles((mean + change).reshape(features.per_block, columns, -1))
 
-    mean_products, excess_products = sums(row_products, upper[0].shape)
-    zeros = xp.zeros((columns, columns, masks.shape[1]), dtype)
-    means, cross, excesses = fori_loop(
-        features.blocks, add_feature_means, _MeanProducts(zeros[..., :1], zeros, zeros)
-    )
-
-    # In each group a mean is the pooled mean, plus the marked rows' excess times this share.
-    shares = xp.stack([1 / size, -1 / (count - size)])[None, :, None]
-    linear = excess_products - (cross[upper] + cross[upper[::-1]])
-    change = shares * (linear[:, None] - shares * excesses[upper][:, None])
-    scales = xp.where(pooled, mean_products, excess_products / size)[packed.diagonal()]
-    return SplitMatrices(
-        (mean_products - means[upper])[:, None] + change, xp.stack([scales] * 2, 1)
-    )
+    mean, change = group_means(row_products, entries)
+    zeros = xp.zeros((entries, 2 * masks.shape[1]), dtype)
+    of_means = fori_loop(features.blocks, add_feature_means, zeros).reshape(change.shape)
+    diagonal = packed_indices(columns).diagonal()
+    return SplitMatrices(mean - of_means + change, xp.where(pooled, mean[diagonal], change[diagonal]))
 
 
 class _Sums(NamedTuple):
-    """Sums of deviations from `centre`: (v, 1) over all rows so far, and (v, b) under each mask."""
+    """Over the rows so far: (v, 1) the sum of deviations from `centre`, and (v, b) the excesses."""
 
     has_centre: Array
     centre: Array
     total: Array
-    masked: Array
+    excesses: Array
 
 
 def _masked_sums(
@@ -145,33 +128,27 @@ def _masked_sums(
     count: Index,
     pooled: Array | bool,
     function: Callable[[Array], Array],
-    shape: tuple[int, ...],
+    values: int,
 ) -> tuple[Array, Array]:
-    """Returns the (*shape, 1) mean of a function of the rows, and each mask's excess over it.
+    """Returns the (v, 1) mean of a function of (d, r) rows, and each mask's excess over it.
 
-    The excess is the (*shape, b) sum of deviations. Unless `pooled`, zero stands in for the mean.
+    The excess is the (v, b) sum of deviations. Unless `pooled`, zero stands in for the mean.
     """
-    length, columns = offsets.shape
+    length, dtype = len(offsets), offsets.dtype
+    share = xp.where(pooled, size / count, 0)
 
     def add_rows(sums: _Sums, unseen: Array, rows: Array, masks: Array, present: Array) -> _Sums:
-        values = function(rows).reshape(-1, len(rows))
-        # Sums about the first chunk's mean stay small, and so do their rounding errors.
-        centre = xp.where(sums.has_centre, sums.centre, values.mean(axis=1, keepdims=True))
-        values = xp.where((unseen & present)[None], values - centre, 0)
-        masked = sums.masked + einsum("vr,rb->vb", values, masks.astype(values.dtype))
-        return _Sums(xp.asarray(True), centre, sums.total + values.sum(1, keepdims=True), masked)
+        values, used = function(rows.T.copy()).reshape(-1, len(rows)), (unseen & present)[:, None]
+        # With the masks and the total centred, the sums stay small, and so do their errors.
+        weights = xp.where(used, masks.astype(dtype) - share, 0)
+        total, taken = einsum("vr,rb->vb", values, used.astype(dtype)), used.sum(dtype=dtype)
+        centre = xp.where(sums.has_centre, sums.centre, total / taken)
+        excesses = sums.excesses + einsum("vr,rb->vb", values, weights)
+        return _Sums(xp.asarray(True), centre, sums.total + (total - taken * centre), excesses)
 
-    zeros = xp.zeros((math.prod(shape), masks.shape[1]), offsets.dtype)
-    start = _Sums(xp.logical_not(pooled), zeros[:, :1], zeros[:, :1], zeros)
-    limit = min(max(_PRODUCTS_PER_CHUNK // columns**2, 64), 2048)
+    zeros = xp.zeros((values, masks.shape[1]), dtype)
+    start = _Sums(xp.asarray(False), zeros[:, :1], zeros[:, :1], zeros)
+    limit = max(values_at_once(_VALUES_PER_CHUNK) // max(zeros.shape), _LEAST_ROWS)
     sums = fold_rows(add_rows, start, (offsets, masks, xp.arange(length) < count), limit)
-    rest = xp.where(pooled, sums.total / count, 0)
-    return (sums.centre + rest).reshape(*shape, 1), (sums.masked - size * rest).reshape(*shape, -1)
-
-
-def _triangle(size: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    """Returns the indices that pack a symmetric matrix's upper triangle, and those that unpack."""
-    upper = np.triu_indices(size)
-    packed = np.zeros((size, size), np.int32)
-    packed[upper] = packed[upper[::-1]] = np.arange(len(upper[0]))
-    return upper, packed
+    mean = xp.where(pooled, sums.centre + sums.total / count, 0)
+    return mean, sums.excesses
