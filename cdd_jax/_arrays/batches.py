@@ -14,10 +14,10 @@ from cdd_jax._arrays.namespace import on_numpy, xp
 _VALUES_IN_CACHE = 2**16
 # A matrix product with fewer rows than this is slow for each of them.
 _LEAST_BATCH = 64
-# A step holds about ten arrays of 4-byte values, which then take a sixth of the memory.
-_BYTES_FOR_EACH_VALUE = 256
+# A step may hold twenty arrays of 8-byte values, which then take a sixth of the memory.
+_BYTES_FOR_EACH_VALUE = 1024
+# For a device that does not report its memory.
 _ASSUMED_BYTES = 2**33
-_MOST_VALUES = 2**29
 
 
 def even_size(total: int, limit: int) -> int:
@@ -37,7 +37,7 @@ def values_at_once(on_cpu: int) -> int:
     if on_numpy() or device.platform == "cpu":
         return on_cpu
     memory = (device.memory_stats() or {}).get("bytes_limit", _ASSUMED_BYTES)
-    return max(on_cpu, min(memory // _BYTES_FOR_EACH_VALUE, _MOST_VALUES))
+    return max(on_cpu, memory // _BYTES_FOR_EACH_VALUE)
 
 
 def within_cache(limit: int, values_each: int) -> int:

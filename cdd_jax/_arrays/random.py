@@ -94,10 +94,10 @@ def subsets(key: Array, numbers: Array, length: int, count: Index, size: Index) 
     nobody = xp.zeros((len(words), len(numbers)), xp.uint32)
     at_once = 4 if nobody.size < _FEW_COUNTERS else 1
 
-    def unfinished(state: tuple[Index, _Quickselect]) -> Array:
+    def unfinished(state: tuple[Array, _Quickselect]) -> Array:
         return (state[0] < _MAX_HASHES) & state[1].needed.any()
 
-    def play(state: tuple[Index, _Quickselect]) -> tuple[Index, _Quickselect]:
+    def play(state: tuple[Array, _Quickselect]) -> tuple[Array, _Quickselect]:
         hashes = (state[0] + xp.arange(at_once)).astype(xp.uint32)[:, None, None]
         pairs = _hash(key, hashes * _MAX_WORDS + words[None], numbers[None, None])
         coins = xp.stack(pairs, axis=1).reshape(-1, *nobody.shape)
@@ -105,7 +105,7 @@ def subsets(key: Array, numbers: Array, length: int, count: Index, size: Index) 
         return state[0] + at_once, sets
 
     start = _Quickselect(nobody, nobody | everyone, xp.full(len(numbers), size, xp.int32))
-    chosen = while_loop(unfinished, play, (0, start))[1].chosen
+    chosen = while_loop(unfinished, play, (xp.zeros((), xp.int32), start))[1].chosen
     return (chosen[:, None] & (1 << places)[..., None] != 0).reshape(-1, len(numbers))[:length]
 
 

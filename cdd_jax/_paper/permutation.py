@@ -1,11 +1,13 @@
 """The paper's permutation tests (Algorithm 1)."""
 
 import dataclasses
+import functools
 
 import jax
 from jax import Array
 from jax.sharding import Mesh
 
+from cdd_jax._arrays.batches import values_at_once
 from cdd_jax._arrays.control import as_index, map_over
 from cdd_jax._arrays.devices import local_mesh, map_over_devices
 from cdd_jax._arrays.namespace import xp
@@ -30,8 +32,10 @@ from cdd_jax._inputs.tables import conditional_pool, marginal_pool
 from cdd_jax._inputs.weights import PerSample
 from cdd_jax._inputs.widths import Widths, checked_widths
 from cdd_jax._paper.blind_spot import warn_of_constant_offset
+from cdd_jax._paper.fast.bins import Bins, bin_matrices, bin_size
 from cdd_jax._paper.fast.feature_maps import features_of
-from cdd_jax._paper.fast.split_divergences import split_divergences
+from cdd_jax._paper.fast.split_divergences import divergences_of
+from cdd_jax._paper.fast.split_matrices import split_matrices
 from cdd_jax._paper.fast.splits import split_masks
 from cdd_jax._paper.fast.work import matrix_work, split_work
 from cdd_jax._paper.scaling import explain_nan, scaled
@@ -40,9 +44,9 @@ from cdd_jax._paper.scaling import explain_nan, scaled
 MAX_ROWS = 2**24
 # Every batch computes the features anew, so up to a million rows one holds the usual 500 splits.
 _MASK_ENTRIES_PER_BATCH = 2**29
-_MATRIX_ENTRIES_PER_BATCH = 2**22
+_MATRIX_ENTRIES_PER_BATCH = 2**24
 # Not a power of two: batches near 512 or 1,024 splits take longer for each split on a CPU.
-_MAX_BATCH = 800
+_BATCH_ON_CPU = 800
 
 
 @jax.tree_util.register_dataclass
@@ -85,6 +89,7 @@ def permutation_test(
     permutations: int = 500,
     batch_size: int | None = None,
     where: PerSample | None = None,
+    bins: int | None = None,
 ) -> PermutationResult:
     """Tests whether p(y|x) is the same in two samples, by the paper's Algorithm 1.
 
@@ -106,6 +111,10 @@ def permutation_test(
         where: a pair of (n1,) and (n2,) boolean masks of the rows to use. The other rows may hold
             any number, NaN included. The masks may be traced, so one compiled program serves
             every sample size.
+        bins: None permutes rows. A number shuffles each sample once, cuts both into at most that
+            many bins of one size, and permutes the bins. The statistic is the same and the level
+            stays exact, but the time for each split no longer grows with the rows. Give 128 from
+            about 10,000 rows on, or more if the smaller sample would fill under 16 bins.
 
     Raises:
         ValueError: for a bad shape, option or concrete value. A bad traced value gives a NaN
@@ -131,7 +140,7 @@ def permutation_test(
         where=where,
         check_size=_check_size,
     )
-    return _checked_test(key, pool, options, multiples, permutations, batch_size)
+    return _checked_test(key, pool, options, multiples, permutations, batch_size, bins)
 
 
 def marginal_test(
@@ -147,6 +156,7 @@ def marginal_test(
     permutations: int = 500,
     batch_size: int | None = None,
     where: PerSample | None = None,
+    bins: int | None = None,
 ) -> PermutationResult:
     """Tests whether p(x) is the same in two samples, by permuting `marginal_divergence` (A.2).
 
@@ -158,12 +168,30 @@ def marginal_test(
     pool = marginal_pool(
         {"x1": x1, "x2": x2}, options.invariance, where=where, check_size=_check_size
     )
-    return _checked_test(key, pool, options, multiples, permutations, batch_size)
+    return _checked_test(key, pool, options, multiples, permutations, batch_size, bins)
 
 
 def _check_size(rows: int, _inputs: int, _outputs: int) -> None:
     if rows > MAX_ROWS:
         raise ValueError(f"the samples have {rows} rows; the limit is {MAX_ROWS}, so subsample.")
+
+
+def _check_bins(bins: int, pool: Pool) -> None:
+    check_count("bins", bins)
+    rows, smaller = sum(pool.sizes), min(pool.sizes)
+    if pool.traced_counts is None and (size := bin_size(rows, bins)) > smaller:
+        raise ValueError(
+            f"bins is {bins}, so a bin has {size} rows, but the smaller sample has only {smaller}; "
+            f"pass at least {bin_size(rows, smaller)} bins, or None to permute rows."
+        )
+
+
+def _default_batch_size(rows: int, columns: int, bins: int | None) -> int:
+    masks = _MASK_ENTRIES_PER_BATCH // (bins or rows)
+    matrices = values_at_once(_MATRIX_ENTRIES_PER_BATCH) // (columns * max(columns, 32))
+    fitting = max(min(masks, matrices), 1)
+    # With bins, each further batch would cost as much as the whole test.
+    return fitting if bins else min(fitting, values_at_once(_BATCH_ON_CPU))
 
 
 def _checked_test(
@@ -173,22 +201,28 @@ def _checked_test(
     multiples: AnyArray | None,
     permutations: int,
     batch_size: int | None,
+    bins: int | None,
 ) -> PermutationResult:
     check_count("permutations", permutations)
     rows, columns = pool.rows.shape
+    if bins is not None:
+        _check_bins(bins, pool)
+        bins = min(int(bins), rows)
     if batch_size is None:
-        fitting = min(_MASK_ENTRIES_PER_BATCH // rows, _MATRIX_ENTRIES_PER_BATCH // columns**2)
-        batch_size = min(max(fitting, 1), _MAX_BATCH)
+        batch_size = _default_batch_size(rows, columns, bins)
     check_count("batch_size", batch_size)
     arrays = key_words(key), pool, options, multiples
     warn_of_constant_offset(pool)
-    work = 2 * matrix_work(rows, columns) + int(permutations) * split_work(rows, columns)
+    # Permuting rows computes the features twice: for their sums, and for their products.
+    work = (1 if bins else 2) * matrix_work(rows, columns)
+    work += int(permutations) * split_work(bins or rows, columns)
     result = run(
         _test,
         *arrays,
         work=work * (1 if multiples is None else len(multiples)),
         permutations=int(permutations),
         batch_size=int(batch_size),
+        bins=bins,
         mesh=local_mesh(arrays),
     )
     explain_nan(result.pvalue, pool, options, multiples)
@@ -202,6 +236,7 @@ def _test(
     multiples: Array | None,
     permutations: int,
     batch_size: int,
+    bins: int | None,
     mesh: Mesh | None,
 ) -> PermutationResult:
     key, (first, second) = threefry_key(words), pool.counts
@@ -212,13 +247,19 @@ def _test(
     order = permutation(fold_in(key, 0), len(pool.rows), count)
     shuffled = xp.take(pool.rows, (start + order) % count, axis=0)
     rows, width, _, valid = scaled(shuffled, pool.weights, pool.columns, options, multiples)
+    binned = None if bins is None else Bins.of(key, order, smaller, count, bins)
+    if binned is not None:
+        valid = valid & (binned.marked > 0)
 
     def evaluate(splits: Array) -> Array:
-        masks = split_masks(key, splits, order, smaller, count)
+        if binned is None:
+            masks = split_masks(key, splits, order, smaller, count)
+            matrices = functools.partial(split_matrices, masks=masks, marked=smaller, count=count)
+        else:
+            matrices = functools.partial(bin_matrices, bins=binned, masks=binned.masks(key, splits))
 
         def at_width(width: Array | None) -> Array:
-            features = features_of(rows, width)
-            return split_divergences(features, masks, smaller, count, pool.outputs, options)
+            return divergences_of(matrices(features_of(rows, width)), pool.outputs, options)
 
         # As a batch, every width would pay for the frequencies that the narrowest needs.
         return at_width(width) if width is None or width.ndim == 0 else map_over(at_width, width).T

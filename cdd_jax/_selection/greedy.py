@@ -1,7 +1,6 @@
 """Choosing columns one at a time, each time the one that most raises a divergence."""
 
 import dataclasses
-from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
@@ -30,17 +29,15 @@ from cdd_jax._inputs.pool import Pool
 from cdd_jax._inputs.reading import Table
 from cdd_jax._inputs.tables import conditional_pool
 from cdd_jax._paper.fast.covariances import cross_block
-from cdd_jax._paper.fast.feature_maps import Features, features_of
+from cdd_jax._paper.fast.feature_maps import features_of
 from cdd_jax._paper.fast.quadrature import node_count, quadrature
 from cdd_jax._paper.fast.work import feature_work
 from cdd_jax._paper.scaling import explain_nan, scaled
+from cdd_jax._selection.columns import Columns, forms_whole_matrix
 from cdd_jax._selection.stepwise import Factor, Side
 
 MAX_CANDIDATES = 1_000_000
 _MAX_STATE_BYTES = 4e9
-# The whole matrix costs about as much as one column in this many, taken singly.
-_COLUMNS_PER_PASS = 32
-_MAX_WHOLE_MATRIX = 4096
 # In machine epsilons of a column's variance: a linear fit that leaves less is lost to rounding.
 _REDUNDANT_EPSILONS = 1000
 
@@ -122,7 +119,7 @@ def select_features(
             f"choosing k = {k} of {candidates} columns would hold {size / 1e9:.1f} GB, and the "
             f"limit is {_MAX_STATE_BYTES / 1e9:g} GB; lower k, or pass divergence='logdet'."
         )
-    passes = 3 + (2 if _forms_whole_matrix(candidates, k) else k)
+    passes = 3 + (2 if forms_whole_matrix(candidates, k) else k)
     selection = run(
         _select,
         words,
@@ -144,12 +141,14 @@ class _Search(NamedTuple):
         sides: the terms of the divergence.
         linear: the same factor of their correlations, which shows the redundant candidates.
         taken: (p,) which have been chosen.
+        columns: the part of the candidates' matrix that is at hand.
     """
 
     factor: Factor
     sides: list[Side]
     linear: Factor
     taken: Array
+    columns: Columns
 
 
 def _select(words: Array | None, pool: Pool, options: Options, k: int, orient: bool) -> Selection:
@@ -167,7 +166,7 @@ def _select(words: Array | None, pool: Pool, options: Options, k: int, orient: b
         order = permutation(threefry_key(words), len(rows), len(rows))
         shuffled = cross_block(x, dataclasses.replace(y, offsets=y.offsets[order]))
         crosses = [(own, shuffled), (shuffled, own)]
-    of_x, column_of = _matrix_reader(x, k)
+    of_x, columns = Columns.start(x, k)
     variances = xp.concatenate([of_x, diagonal(of_y)])
 
     ridges = RIDGE_EPSILONS * epsilon(rows) * positive_scales(variances)
@@ -189,9 +188,11 @@ def _select(words: Array | None, pool: Pool, options: Options, k: int, orient: b
         # New columns come before redundant ones, and those before constants.
         is_new = (search.linear.variances > redundant)[0]
         standing = xp.where(search.taken, -1, varies * (1 + is_new))
-        pick = xp.where(standing == standing.max(), gains, -xp.inf).argmax()
+        gains = xp.where(standing == standing.max(), gains, -xp.inf)
+        pick = gains.argmax()
 
-        factor = search.factor.extended(step, pick, column_of(pick))
+        columns = search.columns.holding(pick, x, gains)
+        factor = search.factor.extended(step, pick, columns.of(pick))
         sides = [
             side.extended(pick, before[:, pick], factor.rows[:, step]) for side in search.sides
         ]
@@ -199,13 +200,15 @@ def _select(words: Array | None, pool: Pool, options: Options, k: int, orient: b
         linear = search.linear.extended(step, pick, correlations)
         traces = xp.hstack([diagonal(side.moments) for side in sides])
         score = xp.sum(rule.weights[:, None] * traces)
-        return _Search(factor, sides, linear, updated(search.taken, pick, True)), (pick, score)
+        taken = updated(search.taken, pick, True)
+        return _Search(factor, sides, linear, taken, columns), (pick, score)
 
     start = _Search(
         Factor.empty(k, of_x[None] + added[:, :count], added[:, :count]),
         [Side.empty(shifted_y, *cross) for cross in crosses],
         Factor.empty(k, xp.where(varies[None], 1, redundant), redundant),
         xp.zeros(count, bool),
+        columns,
     )
     indices, scores = scan(choose, start, xp.arange(k))[1]
     return Selection(indices, nan_unless(valid, scores))
@@ -216,15 +219,3 @@ def _oriented(rows: Array, count: int) -> Array:
     correlations = einsum("ni,nq->iq", rows, rows[:, count:])
     falls = correlations.max(axis=1) < -correlations.min(axis=1)
     return xp.where((falls & (xp.arange(len(falls)) < count))[None], -rows, rows)
-
-
-def _forms_whole_matrix(candidates: int, k: int) -> bool:
-    return candidates <= min(_COLUMNS_PER_PASS * k, _MAX_WHOLE_MATRIX)
-
-
-def _matrix_reader(x: Features, k: int) -> tuple[Array, Callable[[Array], Array]]:
-    """Returns the diagonal of the candidates' matrix, and a function that gives one column."""
-    if _forms_whole_matrix(x.offsets.shape[1], k):
-        whole = cross_block(x, x)
-        return diagonal(whole), lambda pick: whole[pick]
-    return cross_block(x, x, "i"), lambda pick: cross_block(x, x.columns(pick[None]))[:, 0]

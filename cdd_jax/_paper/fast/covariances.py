@@ -13,9 +13,9 @@ from cdd_jax._arrays.batches import fold_rows
 from cdd_jax._arrays.control import Index, custom_jvp, fori_loop
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.products import einsum
-from cdd_jax._paper.fast.feature_maps import Features, FourierFeatures, LinearFeatures
+from cdd_jax._paper.fast.feature_maps import Features, FourierFeatures, LinearFeatures, rows_at_once
 
-_VALUES_PER_CHUNK = 2**16
+_FEATURES_PER_CHUNK = 2**20
 _WIDE_TABLE = 4096
 
 
@@ -35,24 +35,25 @@ def cross_block(left: Features, right: Features, output: Literal["ij", "i"] = "i
 def _covariance(left: Features, right: Features, shares: Array, output: str) -> Array:
     # Longer chunks multiply faster, but in a very wide table they would be most of the memory.
     columns = left.offsets.shape[1]
-    limit = max(_VALUES_PER_CHUNK // columns, 64 if columns <= _WIDE_TABLE else 8)
+    least = 64 if columns <= _WIDE_TABLE else 8
+    limit = max(rows_at_once(columns, _FEATURES_PER_CHUNK), least)
     table = left.offsets, right.offsets, shares
 
     def add_block(index: Index, entries: Array) -> Array:
         def add_to_mean(total: Array, unseen: Array, _: Array, rows: Array, shares: Array) -> Array:
-            return total + einsum("fri,r->fi", right.block(rows, index), unseen * shares)
+            return total + _weighted_sums(right.block(rows, index), unseen * shares)
 
         def add_rows(
             total: Array, unseen: Array, left_rows: Array, right_rows: Array, shares: Array
         ) -> Array:
-            block = right.block(right_rows, index)
+            block, weights = right.block(right_rows, index), unseen * shares
             # A single chunk gives its own mean, which spares computing the features twice.
-            centre = einsum("fri,r->fi", block, shares) if mean is None else mean
-            centred = block - centre[:, None]
+            centred = block - (_weighted_sums(block, shares) if mean is None else mean)[:, None]
+            if output == "i":
+                return total + _weighted_sums(centred**2, weights).sum(axis=0)
             # Centring one side is enough, and the other may be very wide.
             other = centred if left is right else left.block(left_rows, index)
-            weighted = centred * (unseen * shares)[None, :, None]
-            return total + einsum(f"fri,fr{output[-1]}->{output}", other, weighted)
+            return total + einsum("frj,fri->ji", centred * weights[None, :, None], other)
 
         mean = None
         if len(shares) > limit:
@@ -60,8 +61,13 @@ def _covariance(left: Features, right: Features, shares: Array, output: str) -> 
             mean = fold_rows(add_to_mean, zeros, table, limit)
         return entries + fold_rows(add_rows, xp.zeros_like(entries), table, limit)
 
-    shape = (columns, right.offsets.shape[1])[: len(output)]
-    return fori_loop(left.blocks, add_block, xp.zeros(shape, shares.dtype))
+    shape = (right.offsets.shape[1], columns)[-len(output) :]
+    return fori_loop(left.blocks, add_block, xp.zeros(shape, shares.dtype)).T
+
+
+def _weighted_sums(block: Array, weights: Array) -> Array:
+    """Returns `einsum("fri,r->fi")`, in a form for which the block need not be transposed."""
+    return einsum("fr,fri->fi", xp.broadcast_to(weights, block.shape[:2]), block)
 
 
 def _symmetric_covariance(features: Features, shares: Array | None) -> Array:
@@ -91,7 +97,7 @@ def _correntropy_jvp(primals: tuple, tangents: tuple) -> tuple[Array, Array]:
         block, slopes = jax.jvp(
             lambda offsets: features.block(offsets, index), (features.offsets,), (jnp.ones_like(z),)
         )
-        centred = block - einsum("fri,r->fi", block, shares)[:, None]
+        centred = block - _weighted_sums(block, shares)[:, None]
         factors = jnp.stack([slopes] if given_shares is None else [slopes, centred])
         return totals + einsum("kfri,frj->krij", factors, centred)
 

@@ -15,6 +15,7 @@ from typing import Self
 import jax
 from jax import Array
 
+from cdd_jax._arrays.batches import values_at_once
 from cdd_jax._arrays.control import Index, cond, updated
 from cdd_jax._arrays.moments import anchors
 from cdd_jax._arrays.namespace import xp
@@ -78,13 +79,15 @@ class FourierFeatures:
         reach = math.sqrt(-2 * math.log(epsilon(z)))
         # A width that is not positive would give a loop of any length, and its result is not used.
         width = xp.where(width > 0, width, xp.nan)
-        centres = anchors(z)
-        centres, offsets = (centres - centres[0]) / width, (z - centres[None]) / width
-        span = xp.ptp(centres[None] + offsets)
+        medians, extent = anchors(z), xp.ptp(z) / width
+
+        def as_given() -> tuple[Array, Array, Array]:
+            return (medians - medians[0]) / width, (z - medians[None]) / width, extent
+
         centres, offsets, span = cond(
-            span <= _SPAN_WORTH_CLOSING,
-            lambda: (centres, offsets, span),
-            lambda: _with_gaps_closed(z, width, offsets, reach),
+            extent <= _SPAN_WORTH_CLOSING,
+            as_given,
+            lambda: _with_gaps_closed(z, width, as_given()[1], reach),
         )
         period = span + reach
         blocks = xp.ceil(reach * period / (2 * xp.pi * _FREQUENCIES_PER_BLOCK))
@@ -128,6 +131,11 @@ Features = LinearFeatures | FourierFeatures
 def features_of(z: Array, width: Array | None) -> Features:
     """Returns the features of correntropy; with no width, those of covariance."""
     return LinearFeatures.of(z) if width is None else FourierFeatures.of(z, width)
+
+
+def rows_at_once(columns: int, features_on_cpu: int) -> int:
+    """Returns how many rows' block of features suits the device. It may be none."""
+    return values_at_once(features_on_cpu) // (2 * _FREQUENCIES_PER_BLOCK * columns)
 
 
 def _with_gaps_closed(

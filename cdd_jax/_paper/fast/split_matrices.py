@@ -109,7 +109,9 @@ def _one_pass(
     zeros = xp.zeros((entries, 2 * masks.shape[1]), dtype)
     of_means = fori_loop(features.blocks, add_feature_means, zeros).reshape(change.shape)
     diagonal = packed_indices(columns).diagonal()
-    return SplitMatrices(mean - of_means + change, xp.where(pooled, mean[diagonal], change[diagonal]))
+    return SplitMatrices(
+        mean - of_means + change, xp.where(pooled, mean[diagonal], change[diagonal])
+    )
 
 
 class _Sums(NamedTuple):

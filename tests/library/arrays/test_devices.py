@@ -3,8 +3,10 @@ import os
 import re
 import subprocess
 import sys
+import types
 
 import jax
+import jax.extend
 import jax.numpy as jnp
 import pytest
 
@@ -44,6 +46,24 @@ def test_three_devices_share_the_permutations_and_give_the_pvalue_of_one():
     subprocess.run([sys.executable, "-c", SPREAD], check=True, env=environment, timeout=300)
 
 
+def loop_lengths(jaxpr):
+    for equation in jaxpr.eqns:
+        if equation.primitive.name == "scan":
+            yield equation.params["length"]
+        for inner in jax.extend.core.jaxprs_in_params(equation.params):
+            yield from loop_lengths(inner)
+
+
+@pytest.mark.parametrize("bins", [None, 128])
+def test_an_accelerators_loops_do_not_run_over_rows_or_splits(bins, key, monkeypatch):
+    device = types.SimpleNamespace(platform="gpu", memory_stats=lambda: {"bytes_limit": 2**36})
+    monkeypatch.setattr(jax, "local_devices", lambda backend=None: [device])
+    x, y = (jax.ShapeDtypeStruct(shape, "float32") for shape in [(250_001, 20), (250_001,)])
+    test = functools.partial(cdd_jax.permutation_test, permutations=1000, bins=bins)
+    # The longest loop is over the 32 nodes of the quadrature.
+    assert max(loop_lengths(jax.make_jaxpr(test)(key, x, y, x, y).jaxpr)) == 32
+
+
 def assert_portable(function, *arguments):
     text = jax.export.export(jax.jit(function), platforms=["cuda", "tpu"])(*arguments).mlir_module()
     assert not re.findall(r"custom_call @(?!cu_threefry|Sharding)\w+", text)
@@ -62,7 +82,7 @@ def test_the_papers_kernels_lower_for_accelerators(variant, key):
     def kernels(key, x1, y1, x2, y2):
         return (
             cdd_jax.permutation_test(key, x1, y1, x2, y2, **variant),
-            cdd_jax.marginal_test(key, x1, x2, width="ladder", **variant),
+            cdd_jax.marginal_test(key, x1, x2, width="ladder", bins=8, **variant),
             jax.grad(functools.partial(cdd_jax.conditional_divergence, **variant))(x1, y1, x2, y2),
             cdd_jax.marginal_divergence(x1, x2, **variant),
             cdd_jax.pairwise_divergence([(x1, y1), (x2, y2)], **variant),

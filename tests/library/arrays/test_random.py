@@ -34,6 +34,19 @@ def test_permutations_are_those_of_jax_whatever_the_padding(count, work):
     np.testing.assert_array_equal(run(shuffled, KEY, count, work=work), expected)
 
 
+def drawn_subsets(key, numbers, count, length):
+    return random.subsets(key, numbers, length, count, 20)
+
+
+@each_library
+def test_a_subset_depends_on_neither_its_batch_nor_the_padding(work):
+    alone = run(drawn_subsets, KEY, np.int32([7]), 70, length=70, work=0)
+    among = np.asarray(run(drawn_subsets, KEY, np.arange(1, 501), 70, length=200, work=work))
+    np.testing.assert_array_equal(among[:70, 6:7], alone)
+    assert (among.sum(axis=0) == 20).all()
+    assert not among[70:].any()
+
+
 @pytest.mark.parametrize("test", [cdd_jax.permutation_test, cdd_jax.conditional_test])
 def test_an_rbg_key_gives_the_same_draws_at_any_batch_size_and_other_keys_other_draws(test):
     first, again, other = (

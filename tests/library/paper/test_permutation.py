@@ -88,6 +88,13 @@ def test_long_masks_have_the_right_size_and_favour_no_row(key):
     assert np.abs(masks.mean(axis=0) - 0.2).max() < 5 * np.sqrt(0.2 * 0.8 / 400)
 
 
+def test_consecutive_splits_overlap_as_independent_ones_do(key):
+    masks = drawn_masks(key, 5000, rows=70, size=30)
+    counts = np.bincount(np.sum(masks[1:] & masks[:-1], axis=1).clip(8, 18) - 8)
+    chances = np.diff(np.r_[0, stats.hypergeom(70, 30, 30).cdf(np.arange(8, 18)), 1])
+    assert stats.chisquare(counts, counts.sum() * chances).pvalue > 0.001
+
+
 def test_batch_size_changes_nothing(key):
     results = [cdd_jax.permutation_test(key, *two_samples(), batch_size=n) for n in (1, 64, 500)]
     for result in results[1:]:
@@ -130,7 +137,7 @@ def test_singular_data_is_finite_and_holds_the_level(name):
         x, y = SINGULAR[name](*two_samples(seed, (100, 2))[:2])
         return x[:40], y[:40], x[40:], y[40:]
 
-    seeds = np.arange(1000).reshape(4, -1).tolist()
+    seeds = np.arange(1000).reshape(-1, 4).T.tolist()
     pvalues = [null_pvalues(data, own, 9, **v) for own, v in zip(seeds, VARIANTS, strict=True)]
     assert_level_holds(np.concatenate(pvalues))
     assert np.mean(np.array(pvalues) <= 0.1, axis=1).max() <= 0.15

@@ -75,6 +75,19 @@ def test_so_do_class_labels_among_many_columns():
     assert_selects(result, brute_force(x, np.eye(3)[classes], 2, **options), 1e-3)
 
 
+def test_so_does_a_search_whose_second_choice_looked_worst_at_first(way):
+    """Column 0 says nothing about y by itself, but is the noise in column 1."""
+    x = np.random.default_rng(0).normal(size=(ROWS, 70))
+    y = x[:, 1].copy()
+    x[:, 0] -= y * np.polyfit(y, x[:, 0], 1)[0]
+    x[:, 1] += x[:, 0] / 2
+    x[:, 0] += x[:, 2] / 4
+    options = {"divergence": "logdet", "width": 5.0, "standardize": False}
+    expected = brute_force(x, y, 2, **options)
+    assert expected[0] == [1, 0]
+    assert_selects(way(cdd_jax.select_features, k=2, **options)(x, y), expected, 1e-3)
+
+
 def test_so_do_the_selectors_defaults():
     x, y = problem()
     selector = DivergenceSelector(K).fit(x, classes := np.digitize(y, [0, 2]))
