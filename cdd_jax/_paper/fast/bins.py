@@ -22,7 +22,7 @@ from cdd_jax._paper.fast.feature_maps import Features, rows_at_once
 from cdd_jax._paper.fast.split_matrices import SplitMatrices
 from cdd_jax._paper.fast.splits import split_masks
 
-_FEATURES_PER_CHUNK = 2**18
+_FEATURES_PER_CHUNK = 2**19
 _LEAST_ROWS = 250
 _PRODUCTS_PER_CHUNK = 2**22
 # One long float32 sum would lose more to rounding than several short ones do.
