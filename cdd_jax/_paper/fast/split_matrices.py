@@ -17,7 +17,7 @@ from cdd_jax._arrays.batches import fold_rows, values_at_once
 from cdd_jax._arrays.control import Index, fori_loop, while_loop
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.products import einsum
-from cdd_jax._arrays.triangles import outer_triangles, packed_indices
+from cdd_jax._arrays.triangles import outer_changes, outer_triangles, packed_indices
 from cdd_jax._paper.fast.feature_maps import Features
 
 _VALUES_PER_CHUNK = 2**19
@@ -100,18 +100,18 @@ def _one_pass(
 
         return fori_loop(features.blocks, add_block, xp.zeros((entries, offsets.shape[1]), dtype))
 
-    def add_feature_means(index: Index, total: Array) -> Array:
+    def add_feature_means(index: Index, totals: tuple[Array, Array]) -> tuple[Array, Array]:
         block = functools.partial(features.block, index=index, column_axis=0)
-        mean, change = group_means(block, features.per_block * columns)
-        return total + outer_triangles((mean + change).reshape(features.per_block, columns, -1))
+        shape = features.per_block, columns, -1
+        mean, change = (part.reshape(shape) for part in group_means(block, shape[0] * columns))
+        return totals[0] + outer_triangles(mean), totals[1] + outer_changes(mean, change)
 
     mean, change = group_means(row_products, entries)
     zeros = xp.zeros((entries, 2 * masks.shape[1]), dtype)
-    of_means = fori_loop(features.blocks, add_feature_means, zeros).reshape(change.shape)
+    of_mean, of_change = fori_loop(features.blocks, add_feature_means, (zeros[:, :1], zeros))
+    triangles = (mean - of_mean[:, None]) + (change - of_change.reshape(change.shape))
     diagonal = packed_indices(columns).diagonal()
-    return SplitMatrices(
-        mean - of_means + change, xp.where(pooled, mean[diagonal], change[diagonal])
-    )
+    return SplitMatrices(triangles, xp.where(pooled, mean[diagonal], change[diagonal]))
 
 
 class _Sums(NamedTuple):
