@@ -22,6 +22,8 @@ from cdd_jax._paper.fast.feature_maps import Features
 
 _VALUES_PER_CHUNK = 2**19
 _LEAST_ROWS = 128
+# A CPU adds a product's terms one by one, so longer sums would lose digits.
+_MOST_ROWS_ON_CPU = 2048
 # A group with less than this share of a column's pooled variance loses two digits to subtraction.
 _RESOLVED_SHARE = 0.01
 
@@ -151,6 +153,7 @@ def _masked_sums(
     zeros = xp.zeros((values, masks.shape[1]), dtype)
     start = _Sums(xp.asarray(False), zeros[:, :1], zeros[:, :1], zeros)
     limit = max(values_at_once(_VALUES_PER_CHUNK) // max(zeros.shape), _LEAST_ROWS)
+    limit = min(limit, values_at_once(_MOST_ROWS_ON_CPU))
     sums = fold_rows(add_rows, start, (offsets, masks, xp.arange(length) < count), limit)
     mean = xp.where(pooled, sums.centre + sums.total / count, 0)
     return mean, sums.excesses
