@@ -40,7 +40,15 @@ def test_results_pickled_by_release_0_1_0_load_whole(key):
     stored = pickle.loads(Path(__file__).with_name("results_0.1.0.pickle").read_bytes())
     todays = results(key)
     assert list(map(type, stored)) == list(map(type, todays))
-    assert_trees_close(stored[1:], todays[1:])
+    assert_trees_close(stored[2], todays[2])
+
+    # That release drew other splits, so its p-values are checked against its own draws.
+    old, new = stored[1], todays[1]
+    assert jax.tree.map(np.shape, old) == jax.tree.map(np.shape, new)
+    assert_trees_close((old.statistic, old.width), (new.statistic, new.width))
+    assert old.null_distribution[:2] == pytest.approx((0.011333, 0.020741), abs=1e-6)
+    rank = 1 + np.sum(old.null_distribution >= old.statistic)
+    assert (old.pvalue, old.width_pvalue) == pytest.approx((rank / 20, rank / 20))
 
     # That release's conditional test had other fits and patterns, so its values are listed here.
     old, new = stored[0], todays[0]
