@@ -9,13 +9,11 @@ from jax import Array
 from cdd_jax._arrays.namespace import on_numpy
 
 
-@functools.lru_cache(maxsize=4)
 def upper_indices(size: int) -> tuple[np.ndarray, ...]:
     """Returns the row and the column of each entry of a triangle."""
     return np.triu_indices(size)
 
 
-@functools.lru_cache(maxsize=4)
 def packed_indices(size: int) -> np.ndarray:
     """Returns (d, d) where each entry of the whole matrix is in its triangle."""
     upper, packed = upper_indices(size), np.zeros((size, size), np.int32)
