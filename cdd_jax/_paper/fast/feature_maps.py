@@ -15,6 +15,7 @@ from typing import Self
 import jax
 from jax import Array
 
+from cdd_jax._arrays.batches import values_at_once
 from cdd_jax._arrays.control import Index, cond, updated
 from cdd_jax._arrays.moments import anchors
 from cdd_jax._arrays.namespace import xp
@@ -45,8 +46,8 @@ class LinearFeatures:
     def per_block(self) -> int:
         return 1
 
-    def block(self, offsets: Array, index: Index) -> Array:
-        return offsets.T[None]
+    def block(self, offsets: Array, index: Index, column_axis: int = -1) -> Array:
+        return offsets[None]
 
     def columns(self, index: Array | slice) -> Self:
         return dataclasses.replace(self, offsets=self.offsets[:, index])
@@ -78,13 +79,15 @@ class FourierFeatures:
         reach = math.sqrt(-2 * math.log(epsilon(z)))
         # A width that is not positive would give a loop of any length, and its result is not used.
         width = xp.where(width > 0, width, xp.nan)
-        centres = anchors(z)
-        centres, offsets = (centres - centres[0]) / width, (z - centres[None]) / width
-        span = xp.ptp(centres[None] + offsets)
+        medians, extent = anchors(z), xp.ptp(z) / width
+
+        def as_given() -> tuple[Array, Array, Array]:
+            return (medians - medians[0]) / width, (z - medians[None]) / width, extent
+
         centres, offsets, span = cond(
-            span <= _SPAN_WORTH_CLOSING,
-            lambda: (centres, offsets, span),
-            lambda: _with_gaps_closed(z, width, offsets, reach),
+            extent <= _SPAN_WORTH_CLOSING,
+            as_given,
+            lambda: _with_gaps_closed(z, width, as_given()[1], reach),
         )
         period = span + reach
         blocks = xp.ceil(reach * period / (2 * xp.pi * _FREQUENCIES_PER_BLOCK))
@@ -94,20 +97,23 @@ class FourierFeatures:
     def per_block(self) -> int:
         return 2 * _FREQUENCIES_PER_BLOCK
 
-    def block(self, offsets: Array, index: Index) -> Array:
-        """Returns one block of features, (f, d, rows), for some rows of `self.offsets`.
+    def block(self, offsets: Array, index: Index, column_axis: int = -1) -> Array:
+        """Returns one block of (f, *offsets.shape) features, for some rows of `self.offsets`.
 
         Each is a sinusoid less its value at the anchor, written as a product of two sines. Plain
         sinusoids would lose a column that is narrow beside the width to cancellation.
+
+        Arrange the offsets as the features are needed. If the features are transposed afterwards,
+        XLA computes them in that order, one at a time, which takes ten times as long.
         """
-        dtype, offsets = offsets.dtype, offsets.T.copy()
+        dtype, ones = offsets.dtype, [1] * offsets.ndim
         harmonics = index * _FREQUENCIES_PER_BLOCK + xp.arange(_FREQUENCIES_PER_BLOCK)
-        frequencies = (harmonics.astype(dtype)[:, None, None, None] + 0.5) / self.period
-        phases = xp.asarray([0, 0.5], dtype)[None, :, None, None]
+        frequencies = (harmonics.astype(dtype).reshape(-1, 1, *ones) + 0.5) / self.period
+        phases = xp.asarray([0, 0.5], dtype).reshape(1, -1, *ones)
         amplitudes = xp.sqrt(8 * math.sqrt(2 * math.pi) / self.period) * xp.exp(
             -((xp.pi * frequencies) ** 2)
         )
-        midpoints = 2 * self.anchors[:, None] + offsets
+        midpoints = 2 * self.anchors.reshape(*ones[1:], -1).swapaxes(-1, column_axis) + offsets
         halves = amplitudes * sin_pi(frequencies * offsets[None, None])
         return (halves * sin_pi(frequencies * midpoints[None, None] + phases)).reshape(
             self.per_block, *offsets.shape
@@ -125,6 +131,11 @@ Features = LinearFeatures | FourierFeatures
 def features_of(z: Array, width: Array | None) -> Features:
     """Returns the features of correntropy; with no width, those of covariance."""
     return LinearFeatures.of(z) if width is None else FourierFeatures.of(z, width)
+
+
+def rows_at_once(columns: int, features_on_cpu: int) -> int:
+    """Returns how many rows' block of features suits the device. It may be none."""
+    return values_at_once(features_on_cpu) // (2 * _FREQUENCIES_PER_BLOCK * columns)
 
 
 def _with_gaps_closed(
