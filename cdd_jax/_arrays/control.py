@@ -16,7 +16,7 @@ Index = Array | int
 
 
 def cond(holds: Any, if_true: Callable[[], State], if_false: Callable[[], State]) -> State:
-    if on_numpy():
+    if on_numpy() or isinstance(holds, bool):
         return if_true() if holds else if_false()
     return lax.cond(holds, if_true, if_false)
 

@@ -12,6 +12,8 @@ from cdd_jax._arrays.namespace import on_numpy
 
 # Longer unrolled sums take longer to compile, and run no faster.
 _TERMS_PER_PASS = 16
+# Past this many rows, NumPy counts into segments faster than it sorts by them.
+_LONGEST_SORTED = 2**15
 
 
 def column_sums(table: Array) -> Array:
@@ -33,9 +35,23 @@ def segment_sums(values: Array, segments: Array) -> Array:
         return jnp.moveaxis(
             jax.ops.segment_sum(jnp.moveaxis(values, -1, 0), segments, len(segments)), 0, -1
         )
+    if len(segments) > _LONGEST_SORTED:
+        occurs = np.flatnonzero(np.bincount(segments))
+        sums = [np.bincount(segments, row)[occurs] for row in values.reshape(-1, len(segments))]
+        return np.array(sums, values.dtype).reshape(*values.shape[:-1], len(occurs))  # type: ignore[return-value]
     order = np.argsort(segments, stable=True)
     starts = np.flatnonzero(np.diff(segments[order], prepend=-1))
     return np.add.reduceat(values.take(order, axis=-1), starts, axis=-1)  # type: ignore[return-value]
+
+
+def run_sums(values: Array, runs: Array, count: int) -> Array:
+    """Returns the (..., count) sums of (..., n) values, in runs with (n,) rising numbers."""
+    if not on_numpy():
+        return jnp.moveaxis(jax.ops.segment_sum(jnp.moveaxis(values, -1, 0), runs, count), 0, -1)
+    starts = np.flatnonzero(np.diff(runs, prepend=-1))
+    sums = np.zeros((*values.shape[:-1], count), values.dtype)
+    sums[..., runs[starts]] = np.add.reduceat(values, starts, axis=-1)
+    return sums  # type: ignore[return-value]
 
 
 def einsum(subscripts: str, left: Array, right: Array) -> Array:

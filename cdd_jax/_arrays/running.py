@@ -13,6 +13,8 @@ Result = TypeVar("Result")
 
 # About four seconds of NumPy on one core, which is also what compiling a test takes.
 _WORK_WORTH_COMPILING = 1.5e11
+# Of an accelerator's memory. It leaves room for the data, and for 16 such arrays in float64.
+_BYTES_PER_VALUE = 256
 
 
 def run(kernel: Callable[..., Result], *arrays: Any, work: float, **static: Any) -> Result:
@@ -38,6 +40,15 @@ def is_traced(arrays: Any) -> bool:
     # Inside `jit` the probe is traced, even where every argument is a constant.
     probe = jax.device_put(0)
     return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves((probe, arrays)))
+
+
+def values_at_once(on_cpu: int) -> int:
+    """Returns the size for the largest array of a batch, given the one that suits a CPU."""
+    device = jax.local_devices()[0]
+    if device.platform == "cpu":
+        return on_cpu
+    memory = (device.memory_stats() or {}).get("bytes_limit", 0)
+    return max(memory // _BYTES_PER_VALUE, on_cpu)
 
 
 def _on_one_cpu() -> bool:

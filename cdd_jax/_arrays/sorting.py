@@ -6,6 +6,9 @@ from jax import Array, lax
 
 from cdd_jax._arrays.namespace import on_numpy
 
+# Past this many values, NumPy sorts them faster than it searches for each.
+_LONGEST_SEARCHED = 256
+
 
 def sort(values: Array) -> Array:
     """Returns floats in rising order, with no gradient."""
@@ -40,6 +43,17 @@ def rank_bounds(ordered: Array, values: Array) -> Array:
         return jnp.where(passed & (further <= size), further, count)
 
     return lax.fori_loop(0, size.bit_length(), halve, jnp.zeros((2, *values.shape), jnp.int32))
+
+
+def rank_sums(ordered: Array, values: Array) -> Array:
+    """Returns the sum of both `rank_bounds` of (m, n) values among themselves."""
+    if not on_numpy() or values.shape[1] <= _LONGEST_SEARCHED:
+        return rank_bounds(ordered, values).sum(axis=0, dtype=np.int32)
+    sums = np.empty(values.shape, np.int32)
+    for row, own, found in zip(ordered, values, sums, strict=True):
+        edges = np.flatnonzero(np.r_[True, row[1:] != row[:-1], True]).astype(np.int32)
+        found[np.argsort(own)] = np.repeat(edges[:-1] + edges[1:], np.diff(edges))
+    return sums  # type: ignore[return-value]
 
 
 def largest(scores: Array, count: int) -> Array:

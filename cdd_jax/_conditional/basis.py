@@ -3,14 +3,15 @@
 Subscripts: k a function of the basis, m a candidate, f a family, t a response, n a row.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import is_blocked
+from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.control import Index, as_index, fori_loop, trimmed, updated, while_loop, window
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, gram, held, with_ridge
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
 
@@ -21,7 +22,7 @@ ENTRY_THRESHOLD = 9.0
 ROWS_PER_FUNCTION = 3
 # Shares of a standardised function's sum of squares. A candidate with less left is already in the
 # span of the basis, and a response with less left is fitted to rounding error.
-_LEAST_NEW_SHARE = 1e-4
+LEAST_NEW_SHARE = 1e-4
 _LEAST_RESIDUAL_SHARE = 1e-9
 _VALUES_IN_CACHE = 2**21
 _VECTORS_PER_BLOCK = 8
@@ -35,15 +36,30 @@ class Basis(NamedTuple):
 
     @classmethod
     def constant(cls, capacity: int, ones: Array, rows: Rows) -> Self:
+        if rows.are_many:
+            return cls.spanning(rows.masked(rows.in_blocks(ones))[None], 1)
         vectors = xp.zeros((capacity, rows.length), ones.dtype)
         return cls(updated(vectors, 0, rows.masked(ones) * rows.count**-0.5), 1)
 
+    @classmethod
+    def spanning(cls, functions: Array, size: Index) -> Self:
+        """Makes the first `size` of some blocked functions orthonormal, as far as they differ."""
+        used, inner = xp.arange(len(functions)) < size, with_ridge(gram(functions))
+        identity = xp.eye(len(inner), dtype=inner.dtype)
+        inner = xp.where(used[:, None] & used[None], inner + LEAST_NEW_SHARE * identity, identity)
+        return cls(
+            einsum("kl,ln->kn", xp.where(used[:, None], whitener(inner), 0), functions), size
+        )
+
     @property
     def used(self) -> Array:
-        return trimmed(self.vectors, self.size)
+        return self.vectors if is_blocked(self.vectors) else trimmed(self.vectors, self.size)
 
     def residuals(self, responses: Array) -> Array:
         """Returns what is left of (t, n) responses after least squares."""
+        if is_blocked(self.vectors):
+            left = _projected_out(responses, self.vectors)
+            return left if is_blocked(responses) else held(left)
         if self.used.size <= _VALUES_IN_CACHE:
             return _projected_out(responses, self.used)
 
@@ -122,11 +138,14 @@ def extended(
 
     def add_best(search: _Search) -> _Search:
         given = _given(search, covariates)
-        t_squared, new = _t_squared(given, rows)
-        if discounts is not None:
-            t_squared = t_squared * discounts(given)
-        choice, found, required = _choose(t_squared, new, search.required, members, threshold)
         vectors, size = search.basis
+        new = search.lengths > LEAST_NEW_SHARE * rows.count
+        squares = xp.sum(given.residuals**2, axis=1, keepdims=True)
+        scores = t_squared(squares, given.products, search.lengths, new, rows.count, size)
+        if groups is not None:
+            correlations = groups.correlations(given.residuals)
+            scores = scores * discounts.factors(correlations, search.places, size)
+        choice, found, required = next_choice(scores, new, search.required, members, threshold)
         # The second pass removes the rounding errors of the first.
         vector = search.basis.residuals(search.basis.residuals(functions[choice][None]))[0]
         vector = xp.where(found, vector / xp.sqrt(xp.sum(vector**2)), 0)
@@ -144,7 +163,8 @@ def extended(
         )
 
     residuals = basis.residuals(responses)
-    discounts = None if groups is None else _discounts(groups, basis, functions)
+    if groups is not None:
+        discounts = Discounts.of(groups, basis, functions)
     explained = xp.sum(einsum("mn,kn->mk", functions, basis.used) ** 2, axis=1)
     start = _Search(
         basis,
@@ -159,20 +179,31 @@ def extended(
     return end.basis, end.places
 
 
-def _discounts(groups: Groups, start: Basis, functions: Array) -> Callable[[_Search], Array]:
-    """Returns a function that gives (t, m) factors to make squared t statistics count groups."""
-    excess, spent = groups.excess(functions), groups.excess(start.used).sum()
+class Discounts(NamedTuple):
+    """What makes squared t statistics count groups.
 
-    def factors(search: _Search) -> Array:
-        correlations = groups.correlations(search.residuals)[:, None]
+    Attributes:
+        excess: (m,) that of each candidate, as in `Groups`.
+        spent: the sum of that over the basis from which a search starts.
+    """
+
+    excess: Array
+    spent: Array
+    rows: Index
+
+    @classmethod
+    def of(cls, groups: Groups, start: Basis, functions: Array) -> Self:
+        return cls(groups.excess(functions), groups.excess(start.used).sum(), groups.rows.count)
+
+    def factors(self, correlations: Array, places: Array, size: Index) -> Array:
+        """Returns (t, m) factors, given the residuals' (t,) correlations within groups."""
+        correlations = correlations[:, None]
         # A function that is alike within groups uses up a group's degrees of freedom, not a row's.
-        used = correlations * (spent + xp.sum(xp.where(search.places > 0, excess, 0)))
-        free_share = xp.maximum(1 - used / (groups.rows.count - search.basis.size), 0)
-        costs = correlations * excess[None]
-        affordable = (used + costs < groups.rows.count / ROWS_PER_FUNCTION) | (costs < 1)
+        used = correlations * (self.spent + xp.sum(xp.where(places > 0, self.excess, 0)))
+        free_share = xp.maximum(1 - used / (self.rows - size), 0)
+        costs = correlations * self.excess[None]
+        affordable = (used + costs < self.rows / ROWS_PER_FUNCTION) | (costs < 1)
         return xp.where(affordable, free_share / (1 + costs), 0)
-
-    return factors
 
 
 def _given(search: _Search, covariates: int) -> _Search:
@@ -187,24 +218,27 @@ def _given(search: _Search, covariates: int) -> _Search:
     return search._replace(residuals=residuals, products=products)
 
 
-def _t_squared(search: _Search, rows: Rows) -> tuple[Array, Array]:
-    """Returns (t, m) each candidate's squared t statistics, and (m,) which would add something."""
-    new = search.lengths > _LEAST_NEW_SHARE * rows.count
-    squares = xp.sum(search.residuals**2, axis=1, keepdims=True)
-    squares = xp.where(squares > _LEAST_RESIDUAL_SHARE * rows.count, squares, xp.inf)
-    noise = squares / (rows.count - search.basis.size)
-    return xp.where(new[None], search.products**2 / (search.lengths[None] * noise), 0), new
+def t_squared(
+    squares: Array, products: Array, lengths: Array, new: Array, rows: Index, size: Index
+) -> Array:
+    """Returns (t, m) squared t statistics, given the residuals' (t, 1) sums of squares.
+
+    Args:
+        new: (m,) which candidates would add something to the basis.
+    """
+    noise = xp.where(squares > _LEAST_RESIDUAL_SHARE * rows, squares, xp.inf) / (rows - size)
+    return xp.where(new[None], products**2 / (lengths[None] * noise), 0)
 
 
-def _choose(
-    t_squared: Array, new: Array, required: Array, members: Array, threshold: Array | float
+def next_choice(
+    scores: Array, new: Array, required: Array, members: Array, threshold: Array | float
 ) -> tuple[Array, Array, Array]:
     """Returns the next candidate to enter, whether there is one, and which are now required."""
-    best = t_squared.max(axis=0)
+    best = scores.max(axis=0)
     wanted = new & (required | (best > threshold))
 
     # By chance, the sum over a family's k new members is chi-squared: mean k, variance 2k.
-    terms = xp.vstack([t_squared, new[None]], dtype=best.dtype)
+    terms = xp.vstack([scores, new[None]], dtype=best.dtype)
     sums = einsum("tm,mf->tf", terms, members.astype(best.dtype))
     z_scores = (sums[:-1].max(axis=0) - sums[-1]) / xp.sqrt(2 * xp.maximum(sums[-1], 1))
     family = z_scores.argmax()

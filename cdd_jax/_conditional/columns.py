@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import blocked
+from cdd_jax._arrays.control import Index, fori_loop, updated
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._conditional.rows import Rows
 
@@ -20,6 +22,23 @@ class Columns(NamedTuple):
     z: Array
     ranks: Array
     y: Array
+
+
+def prepared_rows(x: Array, y: Array, rows: Rows) -> Columns:
+    """Like `prepared`, for (n, p) x and (n, q) y. Among many rows, z and the ranks are blocked."""
+    if not rows.are_many:
+        return prepared(xp.vstack([x.T, y.T]).copy(), x.shape[1], rows)
+
+    def add_input(column: Index, done: tuple[Array, Array]) -> tuple[Array, Array]:
+        z, ranks, _ = prepared(x[:, column][None].copy(), 1, rows)
+        return updated(done[0], column, z[0]), updated(done[1], column, ranks[0])
+
+    def add_output(column: Index, done: Array) -> Array:
+        return updated(done, column, prepared(y[:, column][None].copy(), 0, rows).y[0])
+
+    empty = xp.empty(x.shape[::-1], x.dtype), xp.empty(x.shape[::-1], x.dtype)
+    z, ranks = map(blocked, fori_loop(x.shape[1], add_input, empty))
+    return Columns(z, ranks, fori_loop(y.shape[1], add_output, xp.empty(y.shape[::-1], y.dtype)))
 
 
 def prepared(table: Array, inputs: int, rows: Rows) -> Columns:

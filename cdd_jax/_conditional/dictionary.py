@@ -6,17 +6,20 @@ and scales here were chosen on the generators of the calibration study.
 Subscripts: m a function, f a family, p and q columns, t a response, n a row.
 """
 
+import functools
 import itertools
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.blocked import at_rows, pointwise, stacked
 from cdd_jax._arrays.control import Index, fori_loop
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import sin_pi
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import across, einsum, held, largest_sizes, total
 from cdd_jax._arrays.sorting import largest
 from cdd_jax._conditional.basis import Candidates
 from cdd_jax._conditional.rows import Rows
@@ -74,8 +77,9 @@ def dictionary(z: Array, ranks: Array, responses: Array, rows: Rows) -> Dictiona
     columns = len(z)
     waves = _harmonics(ranks, 5 if columns > 10 else 10)
     # Waves are slow to build a peak or a kink, and the middle of a column is where one often is.
-    cusp = xp.log(xp.abs(ranks) + _CUSP_WIDTH)
-    singles = rows.standardized(xp.concatenate([xp.stack([z, z**2, cusp]), waves]))
+    cusp = pointwise(xp.log, abs(ranks) + _CUSP_WIDTH)
+    singles = stacked([z, rows.standardized(z**2), rows.scaled(cusp), rows.scaled(waves)])
+    singles = singles.reshape(-1, columns, rows.length)
 
     paired = np.arange(columns)
     if columns > _PAIRED_COLUMNS:
@@ -86,14 +90,14 @@ def dictionary(z: Array, ranks: Array, responses: Array, rows: Rows) -> Dictiona
     order = min(int((_PAIR_BUDGET / max(len(first), 1)) ** 0.5), 4)
     paired_waves = range(FIRST_WAVE, FIRST_WAVE + order * (order > 1))
     left, right = np.array([(LINEAR, LINEAR), *itertools.product(paired_waves, repeat=2)]).T
-    products = rows.standardized(
+    products = rows.scaled(
         singles[left[:, None], first[None]] * singles[right[:, None], second[None]]
     )
 
     own = np.arange(columns)[None]
     of_product = (first[:, None] == own) | (second[:, None] == own)
     return Dictionary(
-        xp.concatenate([singles.reshape(-1, rows.length), products.reshape(-1, rows.length)]),
+        stacked([singles, products]),
         xp.vstack([np.tile(own == own.T, (len(singles), 1)), *[of_product] * len(left)]),
         np.repeat(
             [*range(len(singles)), PRODUCT], [columns] * len(singles) + [len(left) * len(first)]
@@ -109,24 +113,26 @@ def adapted_functions(
     Unlike `dictionary`, it does not allow for rows that have weights.
     """
     # The first response is the sample label, whose spread says nothing more than its mean.
-    standard = rows.standardized(xp.vstack([residuals, xp.abs(residuals[1:])]))
+    fits, residuals = rows.in_blocks(responses - residuals), rows.in_blocks(residuals)
+    standard = rows.standardized(stacked([residuals, abs(residuals[1:])]))
     z, count = candidates.singles[LINEAR], len(residuals)
-    indices = _indices(z, responses - residuals, residuals, standard[:count], rows)
-    waves = _harmonics(xp.tanh(_INDEX_SQUASH * indices), _INDEX_HARMONICS)
+    indices = _indices(z, fits, residuals, standard[:count], rows)
+    waves = _harmonics(pointwise(xp.tanh, _INDEX_SQUASH * indices), _INDEX_HARMONICS)
     slopes = indices[:count, None] * z[None]
-    finer = _refinements(candidates, xp.vstack([responses, standard[count:]]))
+    finer = _refinements(candidates, stacked([responses, standard[count:]]), rows)
     parts = indices**2, waves, slopes, *finer
-    return rows.standardized(xp.vstack([part.reshape(-1, rows.length) for part in parts]))
+    return rows.scaled(stacked(parts))
 
 
-def _refinements(candidates: Dictionary, signals: Array) -> tuple[Array, ...]:
+def _refinements(candidates: Dictionary, signals: Array, rows: Rows) -> tuple[Array, ...]:
     """Returns finer curves and products over the few columns that matter most to (t, n) signals."""
-    strengths = xp.abs(einsum("mn,tn->mt", candidates.functions, signals)).max(axis=1)
+    functions, signals = rows.on_pilot(candidates.functions), rows.on_pilot(signals)
+    strengths = xp.abs(einsum("mn,tn->mt", functions, signals)).max(axis=1)
     relevance = xp.where(candidates.parents, strengths[:, None], -xp.inf).max(axis=0)
     best = largest(relevance, min(len(relevance), _REFINED_COLUMNS))
-    chosen = xp.take(candidates.singles[: max(_IN_PAIRS) + 1], best, axis=1, mode="clip")
+    chosen = candidates.singles[: max(_IN_PAIRS) + 1][:, best]
     # Waves over values follow a column's tails, which waves over ranks squeeze.
-    reach = xp.maximum(xp.abs(chosen[LINEAR]).max(axis=1, keepdims=True), 1)
+    reach = xp.maximum(largest_sizes(chosen[LINEAR])[:, None], 1)
     return (
         _harmonics(chosen[LINEAR] / reach, _FINE_HARMONICS),
         _products(chosen, _IN_PAIRS, 2),
@@ -143,7 +149,8 @@ def _products(singles: Array, families: list[int], order: int) -> Array:
         for subset in itertools.combinations(range(columns), order)
     ]
     flat = singles.reshape(-1, singles.shape[2])
-    return math.prod(flat[index] for index in np.array(factors, int).reshape(-1, order).T)  # type: ignore[return-value]
+    indices = np.array(factors, int).reshape(-1, order).T
+    return functools.reduce(operator.mul, (flat[index] for index in indices))
 
 
 def _indices(z: Array, fits: Array, residuals: Array, standard: Array, rows: Rows) -> Array:
@@ -156,14 +163,15 @@ def _indices(z: Array, fits: Array, residuals: Array, standard: Array, rows: Row
         standard: the same, standardised.
     """
     linear = einsum("tp,pn->tn", einsum("tn,pn->tp", fits, z), z)
-    radii = xp.sum(z**2, axis=0)
+    radii = across(z**2)
     # Unit weights give the first principal component; residuals give their main curvature.
-    weights = xp.vstack([xp.ones_like(fits[:1]), residuals])
-    projections = _leading_projections(z, weights, start=z[:, radii.argmax()])
+    weights = stacked([pointwise(xp.ones_like, fits[:1]), residuals])
+    furthest = held(at_rows(z, held(radii).argmax()[None]))[:, 0]
+    projections = _leading_projections(z, weights, start=furthest)
     # The best of all directions scores about 2p on pure noise, and would use up as many rows.
-    scores = xp.sum(rows.standardized(projections[1:] ** 2) * standard, axis=1) ** 2 / rows.count
-    curved = xp.where(scores[:, None] > 3 * len(z), projections[1:], 0)
-    return rows.standardized(xp.vstack([fits, linear, projections[:1], curved, radii]))
+    scores = total(rows.standardized(projections[1:] ** 2) * standard) ** 2 / rows.count
+    curved = pointwise(xp.where, scores[:, None] > 3 * len(z), projections[1:], 0)
+    return rows.standardized(stacked([fits, linear, projections[:1], curved, radii]))
 
 
 def _leading_projections(z: Array, weights: Array, start: Array) -> Array:
@@ -182,7 +190,7 @@ def _leading_projections(z: Array, weights: Array, start: Array) -> Array:
 def _harmonics(positions: Array, count: int) -> Array:
     """Returns the first cosines on (-1, 1); they are odd and even by turns."""
     orders = xp.arange(1, count + 1, dtype=positions.dtype)[:, None, None]
-    return sin_pi(orders * (positions[None] + 1) / 2 + 0.5)
+    return pointwise(sin_pi, orders * ((positions[None] + 1) / 2) + 0.5)
 
 
 def adapted_count(inputs: int, responses: int) -> int:

@@ -8,8 +8,10 @@ from typing import NamedTuple, Self
 from jax import Array
 
 from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.passes import total
 from cdd_jax._arrays.products import segment_sums
 from cdd_jax._arrays.sorting import rank_bounds
+from cdd_jax._conditional.bins import Bins
 from cdd_jax._conditional.rows import Rows
 from cdd_jax._inputs.row_labels import LEAST_GROUPS, LEAST_GROUPS_PER_SAMPLE, MOST_IN_ONE_GROUP
 
@@ -22,10 +24,16 @@ class Groups(NamedTuple):
     Attributes:
         leaders: (n,) the first row of each row's group. Numbered like this, the groups draw the
             same random numbers whatever their labels were.
+        bins: theirs, if the rows are many.
     """
 
     leaders: Array
     rows: Rows
+    bins: Bins | None
+
+    @classmethod
+    def led_by(cls, leaders: Array, rows: Rows) -> Self:
+        return cls(leaders, rows, Bins.of(rows, leaders) if rows.are_many else None)
 
     @classmethod
     def of(cls, labels: Array, rows: Rows) -> Self:
@@ -33,7 +41,7 @@ class Groups(NamedTuple):
         order = xp.argsort(labels, stable=True)
         leaders = order[rank_bounds(labels[order][None], labels[None])[0, 0]]
         # A traced label that is missing leaves one group, which is too few.
-        return cls(xp.where(xp.isfinite(labels).all(), leaders, 0).astype(xp.int32), rows)
+        return cls.led_by(xp.where(xp.isfinite(labels).all(), leaders, 0).astype(xp.int32), rows)
 
     def are_enough(self, samples: Array) -> Array:
         """Returns whether the samples, given as (s, n) masks, have as many groups as they need."""
@@ -49,6 +57,14 @@ class Groups(NamedTuple):
     def sums(self, values: Array) -> Array:
         """Sums (..., n) values, which are zero on any padding, within each group."""
         return segment_sums(values, self.leaders)
+
+    def terms(self, values: Array, signed: bool = True) -> Array:
+        """Like `sums`, for use in sums of squares and products. Among many rows it takes bins.
+
+        Args:
+            signed: False for a weight that each term is to have.
+        """
+        return self.sums(values) if self.bins is None else self.bins.sums(values, signed)
 
     def number_in(self, members: Array) -> Array:
         """Returns how many groups have a row in each of (..., n) masks."""
@@ -80,5 +96,5 @@ class Groups(NamedTuple):
 
     def excess(self, values: Array) -> Array:
         """Returns (s - 1) r for each of (m, n) functions, or 0 if that is negative."""
-        squares = xp.maximum(xp.sum(values**2, axis=1), _LEAST_SQUARES)
-        return xp.maximum(xp.sum(self.sums(values) ** 2, axis=1) / squares - 1, 0)
+        squares = xp.maximum(total(values**2), _LEAST_SQUARES)
+        return xp.maximum(xp.sum(self.terms(values) ** 2, axis=1) / squares - 1, 0)

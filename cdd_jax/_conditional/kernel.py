@@ -3,6 +3,7 @@
 from jax import Array
 from jax.sharding import Mesh
 
+from cdd_jax._arrays import progress
 from cdd_jax._arrays.batches import within_cache
 from cdd_jax._arrays.devices import map_over_devices
 from cdd_jax._arrays.namespace import xp
@@ -38,7 +39,8 @@ def two_sample_result(
         # Only the observed labels, which come first, need their evidence by column.
         return evidence.kinds, evidence.functions[:1]
 
-    batch_size = within_cache(batch_size, rows.length)
+    progress.reached("redrawing")
+    batch_size = batch_size if rows.are_many else within_cache(batch_size, rows.length)
     kinds, by_function = map_over_devices(evaluate, permutations + 1, batch_size, mesh)
     statistics = kinds.max(axis=1)
     found = xp.concatenate([statistics[:1], kinds[0], fit.patterns.by_column(by_function[0])])

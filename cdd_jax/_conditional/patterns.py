@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.blocked import pointwise, stacked
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import log_sum_exp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import across, einsum, gram, total
 from cdd_jax._conditional.dictionary import LINEAR, PRODUCT, SQUARE, Dictionary
 from cdd_jax._conditional.rows import Rows
 
@@ -32,7 +33,7 @@ _ODDS = {
 }
 SHARES = {kind: odds / sum(_ODDS.values()) for kind, odds in _ODDS.items()}
 # In s.d.: no single row may carry a probe.
-CLIP = 4.0
+_CLIP = 4.0
 # On a scale on which the column is about standard normal.
 _BUMP_CENTRES = np.linspace(-1.5, 1.5, 5)
 # This multiple of arctanh is close to the normal quantile, and far cheaper.
@@ -59,13 +60,13 @@ class Patterns(NamedTuple):
     def of(cls, candidates: Dictionary, ranks: Array, rows: Rows) -> Self:
         """Adds bumps to the dictionary, given the columns' (p, n) ranks."""
         inputs, families = len(ranks), candidates.families
-        places = _NORMAL_PER_ARCTANH * xp.arctanh(ranks)
+        places = _NORMAL_PER_ARCTANH * pointwise(xp.arctanh, ranks)
         centres = _BUMP_CENTRES.astype(ranks.dtype)[:, None, None]
-        bumps = rows.standardized(xp.exp(-((places[None] - centres) ** 2))).reshape(-1, rows.length)
+        bumps = rows.scaled(stacked([pointwise(xp.exp, -((places[None] - centres) ** 2))]))
         z, squares = candidates.singles[LINEAR], candidates.singles[SQUARE]
         # The square of an indicator adds nothing, so its place goes to the level that was dropped.
-        binary = (xp.abs(xp.sum(z * squares, axis=1)) > (1 - _ROUNDING) * rows.count)[:, None]
-        squares = xp.where(binary, _dropped_levels(z, binary, rows), squares)
+        binary = (xp.abs(total(z * squares)) > (1 - _ROUNDING) * rows.count)[:, None]
+        squares = pointwise(xp.where, binary, _dropped_levels(z, binary, rows), squares)
         own = xp.eye(inputs, dtype=bool)
         kinds = {
             "one slope": families == LINEAR,
@@ -76,7 +77,7 @@ class Patterns(NamedTuple):
         shares = sum(SHARES[kind] * among / max(among.sum(), 1) for kind, among in kinds.items())
         others = slice(2 * inputs, None)
         return cls(
-            xp.clip(xp.vstack([z, squares, candidates.functions[others], bumps]), -CLIP, CLIP),
+            clipped(stacked([z, squares, candidates.functions[others], bumps])),
             xp.vstack([own, own & ~binary, candidates.parents[others], *[own] * len(centres)]),
             np.append(shares, np.full(len(bumps), SHARES["bump"] / len(bumps))),
             rows.masked(_kernel_features(places)),
@@ -87,16 +88,20 @@ class Patterns(NamedTuple):
         return log_sum_exp(xp.where(self.parents, evidence[:, None], -xp.inf), axis=0)
 
 
+def clipped(functions: Array) -> Array:
+    return pointwise(xp.clip, functions, -_CLIP, _CLIP)
+
+
 def _dropped_levels(z: Array, binary: Array, rows: Rows) -> Array:
     """Marks, for each indicator, the rows that have neither it nor any that it excludes."""
-    marked = (binary & (xp.abs(z) > 1 + _ROUNDING)).astype(z.dtype)
-    related = (einsum("in,jn->ij", marked, marked) == 0) | xp.eye(len(z), dtype=bool)
-    unmarked = einsum("ij,jn->in", related.astype(z.dtype), marked) == 0
+    marked = (binary & (abs(z) > 1 + _ROUNDING)).astype(z.dtype)
+    related = (gram(marked) == 0) | xp.eye(len(z), dtype=bool)
+    unmarked = einsum("ij,jn->in", related.astype(z.dtype), marked) < 1
     return rows.standardized(unmarked.astype(z.dtype))
 
 
 def _kernel_features(places: Array) -> Array:
     """Expands exp(-|s - t|^2 / 2) to second order in each column, with |t|^2 about 3 on average."""
     scaled = places * (3 / len(places)) ** 0.5
-    envelope = xp.exp(-xp.sum(scaled**2, axis=0, keepdims=True) / 2)
-    return xp.vstack([envelope, envelope * scaled, envelope * scaled**2 * 0.5**0.5])
+    envelope = pointwise(xp.exp, -across(scaled**2)[None] / 2)
+    return stacked([envelope, envelope * scaled, envelope * scaled**2 * 0.5**0.5])

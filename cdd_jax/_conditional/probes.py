@@ -6,7 +6,7 @@ Its evidence is about log(share / p), for its own p-value and its prior share. E
 the logarithm of the sum of share / p, which is the harmonic mean of p-values (Wilson, PNAS 2019):
 probes that each find a little can find a change together.
 
-Subscripts: b a contrast, m, k and l functions, n a row or group.
+Subscripts: b a contrast, m, k and l functions, n a row, u a bin.
 """
 
 from typing import NamedTuple, Self
@@ -15,10 +15,12 @@ import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
 
+from cdd_jax._arrays.blocked import stacked
 from cdd_jax._arrays.control import Index, fori_loop, map_over
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import diagonal, log_sum_exp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, summed
+from cdd_jax._conditional.flips import Flips
 from cdd_jax._conditional.patterns import SHARES, Patterns
 from cdd_jax._conditional.redraws import Redraws
 from cdd_jax._conditional.responses import Responses
@@ -44,27 +46,65 @@ class Evidence(NamedTuple):
     offsets: Array
 
 
-class _Products(NamedTuple):
-    """The probes that multiply each of q functions of the residuals by each of m functions of x.
+class Factors(NamedTuple):
+    """The functions whose products are the probes.
 
     Attributes:
-        responses: (q, n) the former.
-        functions: (m, n) the latter.
-        deviations: (q, m) the s.d. of each probe's sum over a contrast.
+        overall: (k, n) the probes of mean, spread, shape and trend.
+        scores: (q, n) these multiply the (m, n) `functions` and the features in `smooth`.
+        squares: (q, n) the squared normal scores, which multiply the first `simple` functions: each
+            column and its square. Classes have none.
     """
 
-    responses: Array
+    overall: Array
+    scores: Array
     functions: Array
-    deviations: Array
+    smooth: Array
+    squares: Array
+    simple: int
+
+    def overall_sums(self, contrasts: Array) -> Array:
+        return einsum("bn,kn->bk", contrasts, self.overall)
+
+    def sums(self, contrasts: Array, output: Index) -> Array:
+        """Returns the (b, l) sums of `products` over (b, n) contrasts, without forming them."""
+
+        def on_block(contrasts: Array, functions: Array, smooth: Array, *own: Array) -> Array:
+            of_mean, *of_spread = (contrasts * response[None] for response in own)
+            pairs = [(of_mean, smooth), *((c, functions[: self.simple]) for c in of_spread)]
+            return xp.hstack([einsum("bn,mn->bm", *p) for p in [*pairs, (of_mean, functions)]])
+
+        own = [part[output] for part in (self.scores, self.squares) if len(part)]
+        return summed(on_block, contrasts, self.functions, self.smooth, *own)
+
+    def products(self, output: Index) -> Array:
+        """Returns one column of y's (l, n) probes: of the kernel, the spread and the functions."""
+        score = self.scores[output][None]
+        spread = [self.squares[output][None] * self.functions[: self.simple]] if self.simple else []
+        return stacked([score * self.smooth, *spread, score * self.functions])
+
+
+class Terms(NamedTuple):
+    """Stands in for `Factors`, with sums over bins in place of rows.
+
+    Attributes:
+        overall: (k, 1 + u) as from `Flips.terms`, like the (q, l, 1 + u) `products`.
+    """
+
+    overall: Array
+    products: Array
 
     @classmethod
-    def of(cls, responses: Array, functions: Array, redraws: Redraws) -> Self:
-        return cls(responses, functions, _deviations(redraws.variances(responses, functions)))
+    def of(cls, factors: Factors, flips: Flips) -> Self:
+        outputs = xp.arange(len(factors.scores))
+        products = map_over(lambda output: flips.terms(factors.products(output)), outputs)
+        return cls(flips.terms(factors.overall), products)
 
-    def z(self, contrasts: Array, response: Index) -> Array:
-        """Returns the (b, m) absolute z scores of one response's probes."""
-        sums = einsum("bn,mn->bm", contrasts * self.responses[response][None], self.functions)
-        return xp.abs(sums) / self.deviations[response][None]
+    def overall_sums(self, multipliers: Array) -> Array:
+        return einsum("bu,ku->bk", multipliers, self.overall)
+
+    def sums(self, multipliers: Array, output: Index) -> Array:
+        return einsum("bu,lu->bl", multipliers, self.products[output])
 
 
 class _SumOfSquares(NamedTuple):
@@ -75,24 +115,20 @@ class _SumOfSquares(NamedTuple):
         freedom: (q,) its degrees of freedom, by Satterthwaite's rule.
     """
 
-    responses: Array
-    functions: Array
     means: Array
     freedom: Array
 
     @classmethod
     def of(cls, responses: Array, functions: Array, redraws: Redraws) -> Self:
         def moments(response: Array) -> tuple[Array, Array]:
-            terms = redraws.terms(response[None] * functions)
-            covariance = einsum("kn,ln->kl", terms, terms)
+            covariance = redraws.covariance(response[None] * functions)
             mean = diagonal(covariance).sum() + _LEAST_VARIANCE
             return mean, 1 / xp.maximum(xp.sum((covariance / mean) ** 2), 1 / len(functions))
 
-        return cls(responses, functions, *map_over(moments, responses))
+        return cls(*map_over(moments, responses))
 
-    def z(self, contrasts: Array, response: Index) -> Array:
-        """Returns the (b, 1) z scores of one response's probe."""
-        sums = einsum("bn,mn->bm", contrasts * self.responses[response][None], self.functions)
+    def z(self, sums: Array, response: Index) -> Array:
+        """Returns the (b, 1) z scores of one response's probe, from the (b, m) sums."""
         squares = xp.sum(sums**2, axis=1, keepdims=True)
         return chi_squared_z(squares / self.means[response], self.freedom[response])
 
@@ -101,22 +137,22 @@ class Probes(NamedTuple):
     """Every probe, ready for any contrast.
 
     Attributes:
-        overall: (k, n) the probes of mean, spread, shape and trend, scaled to give z scores.
-        counts: how many of them each of those four has.
-        of_mean: the scores times each function of the patterns.
-        slopes: the same, for all columns at once.
+        counts: how many of the overall probes are of mean, spread, shape and trend.
+        of_overall: (k,) the s.d. of each one's sum over a contrast.
+        of_products: (q, simple + m) the same, for the probes of the spread and of the functions.
+        slopes: the scores times all columns at once.
         smooth: the same, for all features of the kernel at once.
-        of_spread: the squared normal scores times each column and its square. Classes have none.
         shares: the patterns'.
         mean_share: the prior weight of an offset, beside those.
     """
 
-    overall: Array
+    factors: Factors
     counts: tuple[int, ...]
-    of_mean: _Products
+    of_overall: Array
+    of_products: Array
     slopes: _SumOfSquares
     smooth: _SumOfSquares
-    of_spread: _Products | None
+    inputs: int
     shares: np.ndarray
     mean_share: float
 
@@ -126,33 +162,37 @@ class Probes(NamedTuple):
         outputs, inputs = len(means), patterns.parents.shape[1]
         # Centred like this, the functions do not mistake a plain offset for a dependence on x.
         functions = redraws.centred(patterns.functions)
-        parts = means, spreads, shapes, scores * redraws.centred(trends)
-        overall = redraws.centred(xp.vstack(parts))
-        deviations = _deviations(xp.sum(redraws.terms(overall) ** 2, axis=1))
-        squares = overall[outputs : 2 * outputs]
+        of_trend = redraws.rows.in_blocks(scores) * redraws.centred(redraws.rows.in_blocks(trends))
+        parts = means, spreads, shapes, of_trend
+        overall = redraws.centred(stacked(parts))
+        simple = 2 * inputs if len(spreads) else 0
+        squares = overall[outputs : 2 * outputs] if simple else scores[:0]
+        pairs = [(squares, functions[:simple])] if simple else []
+        variances = [redraws.variances_of_products(*pair) for pair in [*pairs, (scores, functions)]]
         return cls(
-            overall / deviations[:, None],
+            Factors(overall, scores, functions, patterns.smooth, squares, simple),
             tuple(map(len, parts)),
-            _Products.of(scores, functions, redraws),
+            _deviations(redraws.variances(overall)),
+            _deviations(xp.hstack(variances)),
             _SumOfSquares.of(scores, functions[:inputs], redraws),
             _SumOfSquares.of(scores, patterns.smooth, redraws),
-            _Products.of(squares, functions[: 2 * inputs], redraws) if len(spreads) else None,
+            inputs,
             patterns.shares,
             SHARES["mean"] if redraws.groups is None else _GROUPED_MEAN_SHARE,
         )
 
-    def evidence(self, contrasts: Array) -> Evidence:
-        """Returns the evidence in each of (b, n) contrasts of unit length.
+    def evidence(self, values: Factors | Terms, contrasts: Array) -> Evidence:
+        """Returns the evidence in each of b contrasts of unit length, over rows or over bins.
 
         Among the columns of y, each probe takes the one that shows most.
         """
-        z = xp.abs(einsum("bn,kn->bk", contrasts, self.overall))
+        z = xp.abs(values.overall_sums(contrasts)) / self.of_overall[None]
         members = np.repeat(np.eye(len(self.counts), dtype=bool), self.counts, axis=1)
         # The third and fourth Hermite polynomials split the share of shape between them.
         shares = [self.mean_share, SHARES["spread"], SHARES["shape"] / 2, SHARES["trend"]]
         overall = evidence_of(z, np.repeat(shares, self.counts))
         mean, spread, shape, trend = xp.where(members[None], overall[:, None], -xp.inf).max(2).T
-        functions, slopes, smooth = self._varying(contrasts)
+        functions, slopes, smooth = self._varying(values, contrasts)
         dependence = log_sum_exp(xp.vstack([functions.T, slopes, trend]), axis=0)
         # The kernel sees an offset as well as a dependence, so it backs the likelier of the two.
         mean, dependence = (
@@ -164,19 +204,23 @@ class Probes(NamedTuple):
         kinds = xp.where(leads, log_sum_exp(kinds, axis=1)[:, None], kinds)
         return Evidence(kinds, functions, z[:, : self.counts[0]])
 
-    def _varying(self, contrasts: Array) -> tuple[Array, Array, Array]:
+    def _varying(self, values: Factors | Terms, contrasts: Array) -> tuple[Array, Array, Array]:
         """Returns (b, m) evidence for each function, and (b,) for all slopes and for the kernel."""
-        simple = 0 if self.of_spread is None else len(self.of_spread.functions)
-        families = [self.slopes, self.smooth, self.of_spread, self.of_mean]
+        simple, features = self.factors.simple, len(self.factors.smooth)
 
         def add_output(output: Index, largest: Array) -> Array:
-            found = [family.z(contrasts, output) for family in families if family is not None]
+            of_kernel, sums = xp.split(values.sums(contrasts, output), [features], axis=1)
+            found = [
+                self.slopes.z(sums[:, simple : simple + self.inputs], output),
+                self.smooth.z(of_kernel, output),
+                xp.abs(sums) / self.of_products[output][None],
+            ]
             return xp.maximum(largest, xp.hstack(found))
 
         of_spread_shares = [SHARES["spread with x"] / max(simple, 1)] * simple
         shares = [SHARES["all slopes"], SHARES["smooth"], *of_spread_shares, *self.shares]
         zeros = xp.zeros((len(contrasts), len(shares)), contrasts.dtype)
-        found = evidence_of(fori_loop(len(self.of_mean.responses), add_output, zeros), shares)
+        found = evidence_of(fori_loop(len(self.of_products), add_output, zeros), shares)
         # Only the first few functions, the columns and their squares, also probe the spread.
         together, of_spread, first, rest = xp.split(found, [2, 2 + simple, 2 + 2 * simple], axis=1)
         return xp.hstack([xp.logaddexp(first, of_spread), rest]), together[:, 0], together[:, 1]

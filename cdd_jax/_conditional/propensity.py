@@ -10,11 +10,11 @@ from typing import NamedTuple, Self
 from jax import Array
 
 from cdd_jax._arrays.cholesky import whitener
-from cdd_jax._arrays.control import Index, while_loop
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, gram, held
 from cdd_jax._conditional.basis import ENTRY_THRESHOLD, Basis
 from cdd_jax._conditional.groups import Groups
+from cdd_jax._conditional.logistic import by_descent, by_newton
 from cdd_jax._conditional.rows import Rows
 
 # Under this overlap, a result rests on few rows and on how the fits extrapolate.
@@ -22,10 +22,6 @@ POOR_OVERLAP = 0.2
 
 # On the log-odds for one s.d. of each function: a normal prior with s.d. 1/2.
 _PRIOR_PRECISION = 4.0
-_MOMENTUM = 0.8
-_MAX_STEPS = 300
-# The gradient is in units in which a coefficient's standard error is at least 2.
-_GRADIENT_TOLERANCE = 0.01
 # A squared t statistic averages 1 by chance, and about this once the basis was chosen to raise it.
 _CHANCE_T_SQUARED = 1.4
 # One coefficient escapes the common shrinkage only when it is well past the entry threshold.
@@ -65,7 +61,7 @@ class LabelFit(NamedTuple):
     ) -> Self:
         variances, share = _label_variances(propensities, rows), second.sum() / rows.count
         vectors = _orthonormal(basis, variances)
-        contrast = _balanced(rows.masked(second - propensities)[None], vectors, variances)[0]
+        contrast = held(_balanced(rows.masked(second - propensities)[None], vectors, variances))[0]
         spent = xp.asarray(basis.size, second.dtype)
         if groups is not None:
             # A function that is alike within groups uses up a group, rather than a row.
@@ -87,42 +83,16 @@ class LabelFit(NamedTuple):
         return functions - einsum("mk,kn->mn", coefficients, self.vectors)
 
 
-class _Descent(NamedTuple):
-    steps: Index
-    coefficients: Array
-    velocity: Array
-    converged: Array
-
-
 def fit_propensities(basis: Basis, second: Array, rows: Rows, groups: Groups | None) -> Array:
     """Returns each row's chance of being in the second sample, by ridge logistic regression.
-
-    The fit is Nesterov's accelerated gradient descent. The basis is orthonormal, so the curvature
-    is at most 1/4 and a fixed step is safe.
 
     Args:
         second: (n,) 1 for the rows of the second sample, and otherwise 0.
     """
-    vectors, share = basis.used, second.sum() / rows.count
+    share = second.sum() / rows.count
     prior_variances = _signal_to_noise(basis, rows.masked(second - share), rows, groups)
     ridge = _PRIOR_PRECISION / rows.count + share * (1 - share) / prior_variances
-
-    def chances(coefficients: Array) -> Array:
-        return 1 / (1 + (1 - share) / share * xp.exp(-einsum("k,kn->n", coefficients, vectors)))
-
-    def descend(state: _Descent) -> _Descent:
-        ahead = state.coefficients + _MOMENTUM * state.velocity
-        gradient = einsum("kn,n->k", vectors, chances(ahead) - second) + ridge * ahead
-        reached = ahead - gradient / (0.25 + ridge)
-        converged = ~(xp.sum(gradient**2) > _GRADIENT_TOLERANCE**2)
-        return _Descent(state.steps + 1, reached, reached - state.coefficients, converged)
-
-    def unfinished(state: _Descent) -> Array:
-        return (state.steps < _MAX_STEPS) & ~state.converged
-
-    zeros = xp.zeros(len(vectors), vectors.dtype)
-    end = while_loop(unfinished, descend, _Descent(0, zeros, zeros, xp.asarray(False)))
-    return chances(end.coefficients)
+    return (by_newton if rows.are_many else by_descent)(basis.used, second, share, ridge)
 
 
 def _signal_to_noise(basis: Basis, centred: Array, rows: Rows, groups: Groups | None) -> Array:
@@ -149,10 +119,9 @@ def _label_variances(propensities: Array, rows: Rows) -> Array:
 
 
 def _orthonormal(basis: Basis, variances: Array) -> Array:
-    gram = einsum("kn,ln->kl", basis.used * variances[None], basis.used)
-    unused = (xp.arange(len(gram)) >= basis.size).astype(gram.dtype)
-    identity = xp.eye(len(gram), dtype=gram.dtype)
-    return einsum("kl,ln->kn", whitener(gram + unused[None] * identity), basis.used)
+    inner = gram(basis.used, variances)
+    unused = (xp.arange(len(inner)) >= basis.size).astype(inner.dtype)
+    return einsum("kl,ln->kn", whitener(inner + xp.diag(unused)), basis.used)
 
 
 def _balanced(surprises: Array, vectors: Array, variances: Array) -> Array:
@@ -162,4 +131,4 @@ def _balanced(surprises: Array, vectors: Array, variances: Array) -> Array:
     step of the logistic fit.
     """
     imbalance = einsum("bn,kn->bk", surprises, vectors)
-    return surprises - variances[None] * einsum("bk,kn->bn", imbalance, vectors)
+    return surprises - einsum("bk,kn->bn", imbalance, vectors) * variances[None]

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import rowwise
 from cdd_jax._arrays.control import map_over
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import cached, einsum, gram, total
 from cdd_jax._arrays.random import fold_in, uniform
+from cdd_jax._conditional.flips import Flips
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.propensity import LabelFit
 from cdd_jax._conditional.rows import Rows
@@ -34,6 +36,7 @@ class Redraws(NamedTuple):
         known: whether the propensities were given, rather than fitted.
         earlier: (n,) the summed propensities of the samples before this one. With one key, each
             redraw then puts a row in exactly one sample.
+        flips: if the rows are many, and their bins may be redrawn instead.
     """
 
     fit: LabelFit
@@ -41,44 +44,77 @@ class Redraws(NamedTuple):
     groups: Groups | None
     known: bool = False
     earlier: Array | None = None
+    flips: Flips | None = None
 
     def contrasts(self, key: Array, draws: Array) -> Array:
         """Returns (b, n) contrasts of unit length for (b,) numbers of redraws, or `OBSERVED`."""
         fit, keys = self.fit, fold_in(key[:, None], draws)[..., None]
-        observed, dtype = (draws == OBSERVED)[:, None], fit.contrast.dtype
-        least = xp.asarray(_LEAST_SQUARES, dtype)
+        observed = (draws == OBSERVED)[:, None]
+
+        def labels(row: Array, second: Array, propensities: Array, *earlier: Array) -> Array:
+            chances = uniform(keys, row[None]) - sum(part[None] for part in earlier)
+            return xp.where(
+                observed, second[None] > 0, (chances >= 0) & (chances < propensities[None])
+            )
+
         if self.groups is None:
-            chances = uniform(keys, xp.arange(self.rows.length)[None])
-            if self.earlier is not None:
-                chances = chances - self.earlier[None]
-            redrawn = (chances >= 0) & (chances < fit.propensities[None])
-            labels = xp.where(observed, fit.second[None] > 0, redrawn)
-            surprises = self.rows.masked(labels.astype(dtype) - fit.propensities[None])
-            if not self.known:
-                expected = fit.free_share * fit.variances.sum()
-                least = xp.where(observed, _LEAST_SHARE_OF_EXPECTED * expected, least)
+            row = self.rows.in_blocks(xp.arange(self.rows.length, dtype=xp.int32))
+            earlier = [] if self.earlier is None else [self.earlier]
+            redrawn = cached(rowwise(labels, row, fit.second, fit.propensities, *earlier))
+            surprises = self.rows.masked(
+                redrawn.astype(fit.contrast.dtype) - fit.propensities[None]
+            )
         else:
             kept = observed | (uniform(keys, self.groups.leaders[None]) < 0.5)
             surprises = xp.where(kept, fit.contrast[None], -fit.contrast[None])
         contrasts = fit.balanced(surprises)
-        return contrasts / xp.sqrt(xp.maximum(xp.sum(contrasts**2, axis=1, keepdims=True), least))
+        return contrasts / self._lengths(total(contrasts**2, keepdims=True), observed)
+
+    def multipliers(self, key: Array, draws: Array) -> Array:
+        """Like `contrasts`, as (b, 1 + u) multiples of the terms from `flips`."""
+        assert self.flips is not None
+        keys, observed = fold_in(key[:, None], draws)[..., None], (draws == OBSERVED)[:, None]
+        contrast, bins = self.fit.contrast, xp.arange(self.flips.bins.count_of_bins)
+        signs = xp.where(observed, 0, xp.where(uniform(keys, bins[None]) < 0.5, 1, -1))
+        signs = signs.astype(contrast.dtype)
+        squares = xp.sum(contrast**2) + self.flips.change_in_squares(signs)[:, None]
+        return xp.hstack([observed.astype(signs.dtype), signs]) / self._lengths(squares, observed)
+
+    def _lengths(self, squares: Array, observed: Array) -> Array:
+        least = xp.asarray(_LEAST_SQUARES, squares.dtype)
+        if self.groups is None and not self.known:
+            expected = self.fit.free_share * self.fit.variances.sum()
+            least = xp.where(observed, _LEAST_SHARE_OF_EXPECTED * expected, least)
+        return xp.sqrt(xp.maximum(squares, least))
 
     def centred(self, functions: Array) -> Array:
         """Removes from (m, n) functions their mean over the inputs that the samples share."""
         return functions - einsum("mn,n->m", functions, self._weights)[:, None]
 
-    def terms(self, probes: Array) -> Array:
-        """Returns a term for each row or group, whose products sum to (m, n) probes' covariance."""
-        if self.groups is None:
-            return probes * xp.sqrt(self._weights)[None]
-        contrast = self.fit.contrast / xp.sqrt(xp.sum(self.fit.contrast**2) + _LEAST_SQUARES)
-        return self.groups.sums(self.fit.unexplained(probes) * contrast[None])
+    def covariance(self, probes: Array) -> Array:
+        """Returns the (m, m) covariance of (m, n) probes' sums over a contrast."""
+        return gram(probes, self._weights) if self.groups is None else gram(self._terms(probes))
 
-    def variances(self, responses: Array, functions: Array) -> Array:
-        """Returns the (q, m) variance of each product's sum over a contrast."""
+    def variances(self, probes: Array) -> Array:
+        """Returns the diagonal of that."""
+        if self.groups is None:
+            return einsum("mn,n->m", probes**2, self._weights)
+        return xp.sum(self._terms(probes) ** 2, axis=1)
+
+    def variances_of_products(self, responses: Array, functions: Array) -> Array:
+        """Returns (q, m) the same, for each of (q, n) responses times each of (m, n) functions."""
         if self.groups is None:
             return einsum("qn,mn->qm", self._weights[None] * responses**2, functions**2)
-        return map_over(lambda one: xp.sum(self.terms(one[None] * functions) ** 2, 1), responses)
+        outputs = xp.arange(len(responses))
+        return map_over(lambda output: self.variances(responses[output][None] * functions), outputs)
+
+    def _terms(self, probes: Array) -> Array:
+        """Returns a term for each group, or bin of groups, whose products sum to the covariance."""
+        assert self.groups is not None
+        length = xp.sqrt(xp.sum(self.fit.contrast**2) + _LEAST_SQUARES)
+        if self.flips is not None:
+            return self.flips.terms(probes)[:, 1:] / length
+        return self.groups.sums(self.fit.unexplained(probes) * (self.fit.contrast / length)[None])
 
     @property
     def _weights(self) -> Array:

@@ -5,10 +5,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.blocked import stacked
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._conditional.basis import Basis
 from cdd_jax._conditional.groups import Groups
-from cdd_jax._conditional.patterns import CLIP
+from cdd_jax._conditional.patterns import clipped
 from cdd_jax._conditional.rows import Rows
 from cdd_jax._conditional.scores import offsets, robust_fit
 
@@ -36,24 +37,25 @@ class Responses(NamedTuple):
         cls,
         basis: Basis,
         y: Array,
+        inflated: Array,
         labels: Array,
         rows: Rows,
         groups: Groups | None,
         continuous: bool,
     ) -> Self:
-        """Takes standardised (q, n) y, and the (s, n) labels of the samples."""
+        """Takes standardised (q, n) y, which of it is inflated, and the (s, n) labels of the samples."""
         unexplained = standardized_residuals(basis, xp.vstack([labels, y]), rows)
         surprises, residuals = unexplained[: len(labels)], unexplained[len(labels) :]
         offset = offsets(residuals, surprises, rows, groups)
         scores, spreads, shapes = residuals - offset, y[:0], y[:0]
         if continuous:
-            scatter, scores = robust_fit(basis, y, scores, rows)
-            u = rows.normal_scores(scatter)
+            scatter, scores = robust_fit(basis, scores, inflated, rows)
+            u = rows.in_blocks(rows.normal_scores(scatter))
             first, second = np.triu_indices(len(y), 1)
-            spreads = xp.vstack([u**2, u[first] * u[second]])
-            shapes = xp.vstack([u * (u**2 - 3), u**2 * (u**2 - 6)])
+            spreads = stacked([u**2, u[first] * u[second]])
+            shapes = stacked([u * (u**2 - 3), u**2 * (u**2 - 6)])
         means, scores, trends = (
-            xp.clip(rows.standardized(part), -CLIP, CLIP)
+            clipped(rows.standardized(part))
             for part in (scores + offset, scores, y - basis.residuals(y))
         )
         return cls(means, scores, trends, spreads, shapes)

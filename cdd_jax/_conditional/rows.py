@@ -1,16 +1,24 @@
 """Means, scales and ranks over the pooled rows, which lie along the last axis of each array."""
 
 import dataclasses
+import functools
 from typing import Self
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import at_rows, blocked, is_blocked, pointwise
 from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import central_normal_quantile
+from cdd_jax._arrays.passes import held, total
 from cdd_jax._arrays.products import running_sums
-from cdd_jax._arrays.sorting import rank_bounds, sort
+from cdd_jax._arrays.random import uniform
+from cdd_jax._arrays.sorting import rank_bounds, rank_sums, sort
 
+# Up to this many rows, every function of x is held in memory. More are read in blocks.
+MOST_HELD = 25_000
+# Among more, this many settle the choices that need not be precise.
+_PILOT_ROWS = 2**14
 # A function of order 1 that varies less than this varies by float32 rounding only.
 _LEAST_VARIANCE = 1e-10
 
@@ -26,11 +34,36 @@ class Rows:
     length: int
     count: Index
 
+    @property
+    def are_many(self) -> bool:
+        return self.length > MOST_HELD
+
+    @property
+    def are_all_real(self) -> bool:
+        """Whether it is known, before anything is compiled, that there is no padding."""
+        return isinstance(self.count, int) and self.count == self.length
+
+    @property
+    def pilot(self) -> Array:
+        """The positions of a few real rows, one from each of as many equal stretches."""
+        stretches = xp.arange(min(_PILOT_ROWS, self.length), dtype=xp.int32)
+        shares = (stretches.astype(xp.float32) + scattered(stretches)) / len(stretches)
+        count = xp.asarray(self.count, xp.int32)
+        return xp.minimum((shares * count.astype(xp.float32)).astype(xp.int32), count - 1)
+
+    def in_blocks(self, values: Array) -> Array:
+        """Returns the values as a blocked array if the rows are many, and otherwise as they are."""
+        return blocked(values) if self.are_many else values
+
+    def on_pilot(self, values: Array) -> Array:
+        """Returns the values at the pilot's rows if the rows are many, and otherwise all."""
+        return at_rows(values, self.pilot) if self.are_many else values
+
     def masked(self, values: Array, fill: float = 0) -> Array:
-        if isinstance(self.count, int) and self.count == self.length:
+        if self.are_all_real:
             return values
         present = xp.arange(self.length) < self.count
-        return xp.where(present[(None,) * (values.ndim - 1)], values, fill)
+        return pointwise(xp.where, present[(None,) * (values.ndim - 1)], values, fill)
 
     def weighted(self, values: Array) -> Array:
         """Multiplies each row's values by how many times it counts."""
@@ -38,12 +71,25 @@ class Rows:
 
     def standardized(self, functions: Array) -> Array:
         """Gives each function mean 0 and s.d. 1. One that is constant becomes zeros."""
-        means = self.weighted(self.masked(functions)).sum(axis=-1, keepdims=True) / self.count
+        means = total(self.weighted(self.masked(functions)), keepdims=True) / self.count
         centred = self.masked(functions - means)
-        variances = xp.sum(self.weighted(centred**2), axis=-1, keepdims=True) / self.count
+        variances = total(self.weighted(centred**2), keepdims=True) / self.count
         # The floor keeps the gradient of a constant finite.
         scales = 1 / xp.sqrt(xp.maximum(variances, _LEAST_VARIANCE))
         return centred * xp.where(variances > _LEAST_VARIANCE, scales, 0)
+
+    def scaled(self, functions: Array) -> Array:
+        """Like `standardized`, but blocked functions are measured on the pilot's rows only.
+
+        One that is constant there may vary elsewhere, so it keeps its scale.
+        """
+        if not is_blocked(functions):
+            return self.standardized(functions)
+        few = self.on_pilot(functions)
+        means = total(few, keepdims=True) / few.shape[-1]
+        variances = total((few - means) ** 2, keepdims=True) / few.shape[-1]
+        scales = 1 / xp.sqrt(xp.where(variances > _LEAST_VARIANCE, variances, 1))
+        return self.masked(pointwise(_shifted_and_scaled, functions, means, scales))
 
     def ordered(self, functions: Array) -> Array:
         """Sorts each function's values, with the padding last."""
@@ -59,12 +105,25 @@ class Rows:
 
     def ranks(self, functions: Array, ordered: Array) -> Array:
         """Maps (m, n) values evenly onto (-1, 1) by rank. Ties share their middle rank."""
-        below, through = rank_bounds(ordered, functions)
-        return self.masked((below + through - self.count).astype(functions.dtype) / self.count)
+        sums = rank_sums(ordered, functions)
+        return self.masked((sums - self.count).astype(functions.dtype) / self.count)
 
     def normal_scores(self, functions: Array) -> Array:
         """Maps (m, n) values onto a standard normal by rank."""
-        return central_normal_quantile(self.ranks(functions, self.ordered(functions)))
+        ranks = self.ranks(functions, self.ordered(functions))
+        return held(pointwise(central_normal_quantile, self.in_blocks(ranks)))
+
+
+def scattered(numbers: Array) -> Array:
+    """Returns a value in [0, 1) for each number. They look random, and never change."""
+    draw = functools.partial(uniform, xp.zeros(2, xp.uint32))
+    return held(pointwise(draw, blocked(numbers)))
+
+
+def _shifted_and_scaled(functions: Array, means: Array, scales: Array) -> Array:
+    centred = functions - means
+    centred *= scales
+    return centred
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,6 +139,10 @@ class WeightedRows(Rows):
     @classmethod
     def of(cls, weights: Array) -> Self:
         return cls(len(weights), weights.sum(), weights)
+
+    @property
+    def are_many(self) -> bool:
+        return False
 
     @property
     def roots(self) -> Array:

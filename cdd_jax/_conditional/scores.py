@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from jax import Array
 
-from cdd_jax._arrays.control import Index, fori_loop, map_over
+from cdd_jax._arrays.blocked import at_rows, pointwise, stacked
+from cdd_jax._arrays.control import Index, fori_loop, map_over, while_loop
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import cached, einsum, held, totals, unmixed
 from cdd_jax._conditional.basis import Basis
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
@@ -27,35 +28,47 @@ _STEPS = 8
 # The loss has a curvature of at most 1, so any step under 2 descends.
 _STEP = 1.5
 _LEAST_SCATTER = 1e-7
+# Each step reads many rows twice, so the steps end once one is this share of the fit's own noise.
+_NEGLIGIBLE_STEP = 0.25
 
 
-def stabilised(basis: Basis, y: Array, labels: Array, rows: Rows, groups: Groups | None) -> Array:
+def stabilised(
+    basis: Basis, y: Array, inflated: Array, labels: Array, rows: Rows, groups: Groups | None
+) -> Array:
     """Returns standardised (q, n) y, or a logarithm of it if its noise grows with its mean.
 
     Of the logarithms about several origins, on either side, this takes the one whose residuals'
     size is least correlated with the fitted mean: Tukey's choice by spread against level.
 
     Args:
+        inflated: as from `is_inflated`.
         labels: (s, n) the samples' labels. An offset between samples does not count as noise.
     """
-    gaps = _GAPS.astype(y.dtype)[:, None]
-    surprises = rows.standardized(basis.residuals(labels))
+    gaps, few = _GAPS.astype(y.dtype)[:, None], rows
+    if rows.are_many:
+        few = Rows(len(pilot := rows.pilot), len(pilot))
+        basis = Basis.spanning(cached(at_rows(unmixed(basis.vectors)[1], pilot)), basis.size)
+        groups = None if groups is None else Groups.of(groups.leaders[pilot], few)
+    surprises = few.standardized(basis.residuals(rows.on_pilot(labels)))
 
     def one_column(values: Array) -> Array:
         # The padding is zero, which is the mean and so lies within the range.
-        above, below = (values - values.min())[None], (values.max() - values)[None]
-        scales = rows.standardized(xp.vstack([values, xp.log(above + gaps), -xp.log(below + gaps)]))
+        own = rows.in_blocks(values)[None]
+        above, below = own - values.min() + gaps, values.max() - own + gaps
+        choices = stacked([own, pointwise(xp.log, above), -pointwise(xp.log, below)])
+        scales = few.standardized(held(rows.on_pilot(choices)))
         residuals = basis.residuals(scales)
         fitted = scales[:1] - residuals[:1]
-        levels = rows.standardized(rows.ranks(fitted, rows.ordered(fitted)))[0]
-        scatter = rows.standardized(residuals - offsets(residuals, surprises, rows, groups))
-        z = xp.abs(einsum("cn,n->c", rows.standardized(xp.abs(scatter) ** 0.5), levels))
-        return scales[xp.where(z[0] > _UNMISTAKABLE * rows.count**0.5, z.argmin(), 0)]
+        levels = few.standardized(few.ranks(fitted, few.ordered(fitted)))[0]
+        scatter = few.standardized(residuals - offsets(residuals, surprises, few, groups))
+        z = xp.abs(einsum("cn,n->c", few.standardized(xp.abs(scatter) ** 0.5), levels))
+        choice = xp.where(z[0] > _UNMISTAKABLE * few.count**0.5, z.argmin(), 0)
+        return rows.standardized(held(choices[choice]))
 
-    return xp.where(_is_inflated(y, rows), y, map_over(one_column, y))
+    return xp.where(inflated, y, map_over(one_column, y))
 
 
-def _is_inflated(y: Array, rows: Rows) -> Array:
+def is_inflated(y: Array, rows: Rows) -> Array:
     """Returns (q, 1) whether a quarter or more of a column of y is one value, such as zero.
 
     Its other values then hold the information, and must not be treated as outliers.
@@ -95,14 +108,24 @@ class RobustFit(NamedTuple):
     scores: Array
 
 
-def robust_fit(basis: Basis, y: Array, residuals: Array, rows: Rows) -> RobustFit:
-    """Moves from the least-squares residuals of (q, n) y to those of the pseudo-Huber loss."""
+def robust_fit(basis: Basis, residuals: Array, inflated: Array, rows: Rows) -> RobustFit:
+    """Moves from (q, n) least-squares residuals to those of the pseudo-Huber loss.
 
-    def descend(_: Index, residuals: Array) -> Array:
+    Args:
+        inflated: as from `is_inflated`. Those columns keep their residuals.
+    """
+
+    def descend(state: tuple[Index, Array]) -> tuple[Index, Array]:
+        steps, residuals = state
         gradient = _scores(residuals, rows)[0]
-        return residuals - _STEP * (gradient - basis.residuals(gradient))
+        step = gradient - basis.residuals(gradient)
+        if rows.are_many:
+            noise = xp.sum(gradient**2, axis=1) * (basis.size / rows.count)
+            settled = (xp.sum(step**2, axis=1) <= _NEGLIGIBLE_STEP * noise) | inflated[:, 0]
+            steps = xp.where(settled.all(), _STEPS, steps)  # type: ignore[assignment]
+        return steps + 1, residuals - _STEP * step
 
-    robust, inflated = fori_loop(_STEPS, descend, residuals), _is_inflated(y, rows)
+    robust = while_loop(lambda state: state[0] < _STEPS, descend, (0, residuals))[1]
     gradient, curvature = _scores(robust, rows)
     return RobustFit(*(xp.where(inflated, residuals, v) for v in (robust, gradient / curvature)))
 
@@ -110,9 +133,17 @@ def robust_fit(basis: Basis, y: Array, residuals: Array, rows: Rows) -> RobustFi
 def _scores(residuals: Array, rows: Rows) -> tuple[Array, Array]:
     """Returns the loss's (q, n) slopes and (q, 1) mean curvature, at its most efficient width."""
     scatter = xp.sum(xp.abs(residuals), axis=1, keepdims=True) / rows.count + _LEAST_SCATTER
-    widths = _WIDTHS.astype(residuals.dtype)[:, None, None] * scatter[None]
-    weights = rows.masked(1 / xp.sqrt(1 + (residuals[None] / widths) ** 2))
-    slopes = weights * residuals[None]
-    curvatures = xp.sum(weights * weights**2, axis=2, keepdims=True) / rows.count
-    best = (xp.sum(slopes**2, axis=2, keepdims=True) / curvatures**2).argmin(axis=0)[None]
-    return xp.take_along_axis(slopes, best, 0)[0], xp.take_along_axis(curvatures, best, 0)[0]
+    widths, residuals = (
+        _WIDTHS.astype(residuals.dtype)[:, None, None] * scatter[None],
+        rows.in_blocks(residuals),
+    )
+
+    def weights_at(widths: Array) -> Array:
+        return rows.masked(1 / pointwise(xp.sqrt, 1 + (residuals[None] / widths) ** 2))
+
+    weights = weights_at(widths)
+    squares, curvatures = totals((weights * residuals[None]) ** 2, weights * weights**2)
+    curvatures = curvatures[..., None] / rows.count
+    best = (squares[..., None] / curvatures**2).argmin(axis=0)[None]
+    slopes = weights_at(xp.take_along_axis(widths, best, 0))[0] * residuals
+    return held(slopes), xp.take_along_axis(curvatures, best, 0)[0]

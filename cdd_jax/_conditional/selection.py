@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays import progress
 from cdd_jax._arrays.control import Index, as_index, cond, fori_loop, padded
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._conditional.basis import (
@@ -25,12 +26,16 @@ from cdd_jax._conditional.dictionary import (
     adapted_functions,
     dictionary,
 )
+from cdd_jax._conditional.gram_search import extended_in_one_pass
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
-from cdd_jax._conditional.scores import robust_fit, stabilised
+from cdd_jax._conditional.scores import is_inflated, robust_fit, stabilised
 
 _MAX_FUNCTIONS = 640
-_ROUNDS = 2
+# Each stage selects from the fixed dictionary if it is even, and otherwise from adapted functions.
+_STAGES = 4
+# Many rows give a close fit to adapt to without a first round of adapted functions.
+_STAGES_FOR_MANY = 0, 2, 3
 # Only the first few responses suggest functions of their own, which bounds the cost of a wide y.
 _ADAPTED_RESPONSES = 12
 # A squared t statistic passes u by chance with probability about exp(-u / 2) / 5. So the threshold
@@ -39,11 +44,25 @@ _ROWS_PER_CANDIDATE = 50
 
 
 class Selection(NamedTuple):
-    """A basis, the fixed dictionary that it was chosen from, and (q, n) y on the scale it suits."""
+    """A basis, the fixed dictionary that it was chosen from, and (q, n) y on the scale it suits.
+
+    Attributes:
+        inflated: as from `is_inflated`.
+    """
 
     candidates: Dictionary
     basis: Basis
     y: Array
+    inflated: Array
+
+
+class _Offer(NamedTuple):
+    """The candidates and (t, n) responses of one stage, and y and its residuals' sizes so far."""
+
+    candidates: Candidates
+    responses: Array
+    y: Array
+    sizes: Array
 
 
 def selected(
@@ -66,6 +85,7 @@ def selected(
             and of scale. Otherwise it favours functions that happen to resemble the change, and
             they absorb a part of it. It also takes every column that there is room for.
     """
+    progress.reached("choosing functions of x")
     z, ranks, y = columns
     fixed = dictionary(z, ranks, xp.vstack([labels, y]), rows)
     capacity, own = _capacity(rows.count, len(z)), slice(len(labels), len(labels) + len(y))
@@ -86,46 +106,60 @@ def selected(
     chances = _ROWS_PER_CANDIDATE * length * len(labels) / xp.asarray(worth, y.dtype)
     threshold = xp.maximum(2 * xp.log(chances), ENTRY_THRESHOLD)
 
-    # Every stage shares one loop, so that forward selection is compiled once.
-    def select(stage: Index, state: tuple[Basis, Array, Array]) -> tuple[Basis, Array, Array]:
-        basis, y, sizes = state
+    inflated, second_stage = is_inflated(y, rows), _STAGES_FOR_MANY[1] if rows.are_many else 1
+
+    def offer(stage: Index, basis: Basis, y: Array, sizes: Array) -> _Offer:
+        def rescaled() -> Array:
+            return stabilised(basis, y, inflated, labels, rows, groups)
+
         working = y
         if spread and trend is None:
-            y = cond(stage == 1, lambda: stabilised(basis, y, labels, rows, groups), lambda: y)
-            working = cond(stage > 0, lambda: _drawn_in(basis, y, rows), lambda: y)
+            y = cond(stage == second_stage, rescaled, lambda: y)
+            working = cond(stage > 0, lambda: _drawn_in(basis, y, inflated, rows), lambda: y)
         responses = xp.vstack([labels, working, sizes])
         residuals = basis.residuals(responses)
 
         def fixed_stage() -> tuple[Candidates, Array]:
-            candidates = Candidates(*(padded(part, length) for part in offered))
-            if not spread:
-                return candidates, sizes
-            found = rows.standardized(xp.abs(rows.normal_scores(residuals[own])))
+            def scatter() -> Array:
+                return rows.standardized(xp.abs(rows.normal_scores(residuals[own])))
+
             # Residuals mean nothing until a first round has fitted the mean.
-            return candidates, xp.where(stage > 0, found, 0)
+            return filled(offered), cond(stage > 0, scatter, lambda: sizes) if spread else sizes
 
         def adapted_stage() -> tuple[Candidates, Array]:
-            adapted = adapted_functions(fixed, responses[leading], residuals[leading], rows)
-            functions = padded(adapted, length)
+            functions = adapted_functions(fixed, responses[leading], residuals[leading], rows)
             nothing = xp.zeros((len(functions), offered.members.shape[1]), bool)
-            return Candidates(functions, nothing, nothing[:, 0]), sizes
+            return filled(Candidates(functions, nothing, nothing[:, 0])), sizes
 
         candidates, sizes = cond(stage % 2 == 0, fixed_stage, adapted_stage)
         changes = labels[:0] if trend is None else labels * trend[None]
-        given = xp.vstack([labels, changes, working, sizes])
-        covariates = 2 * len(changes)
-        basis = extended(basis, candidates, given, rows, capacity, covariates, threshold, groups)[0]
-        return basis, y, sizes
+        return _Offer(candidates, xp.vstack([labels, changes, working, sizes]), y, sizes)
 
-    room = max(_capacity(rows.length, len(z)), 1)
-    start = Basis.constant(room, xp.ones_like(y[0]), rows)  # type: ignore[arg-type]
-    basis, y, _ = fori_loop(2 * _ROUNDS, select, (start, y, sizes))
-    return Selection(fixed, basis, y)
+    def filled(candidates: Candidates) -> Candidates:
+        return candidates if rows.are_many else Candidates(*(padded(p, length) for p in candidates))
+
+    # Every stage shares one loop, so that forward selection is compiled once.
+    def select(stage: Index, state: tuple[Basis, Array, Array]) -> tuple[Basis, Array, Array]:
+        candidates, responses, y, sizes = offer(stage, *state)
+        return extended(state[0], candidates, responses, *rules)[0], y, sizes
+
+    rules = rows, capacity, 0 if trend is None else 2 * len(labels), threshold, groups
+    room = max(int(_capacity(rows.length, len(z))), 1)
+    basis = Basis.constant(room, xp.ones_like(y[0]), rows)
+    if not rows.are_many:
+        basis, y, _ = fori_loop(_STAGES, select, (basis, y, sizes))
+        return Selection(fixed, basis, y, inflated)
+    gram = None
+    for stage in _STAGES_FOR_MANY:
+        candidates, responses, y, sizes = offer(stage, basis, y, sizes)
+        known = None if stage % 2 else gram
+        basis, gram = extended_in_one_pass(basis, candidates, responses, *rules, room, known)
+    return Selection(fixed, basis, y, inflated)
 
 
-def _drawn_in(basis: Basis, y: Array, rows: Rows) -> Array:
+def _drawn_in(basis: Basis, y: Array, inflated: Array, rows: Rows) -> Array:
     """Returns Huber's pseudo-observations, on which least squares is robust regression."""
-    fit = robust_fit(basis, y, basis.residuals(y), rows)
+    fit = robust_fit(basis, basis.residuals(y), inflated, rows)
     return y - fit.residuals + fit.scores
 
 

@@ -5,18 +5,29 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays import progress
+from cdd_jax._arrays.control import cond
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._conditional.basis import Basis
-from cdd_jax._conditional.columns import Columns, prepared
+from cdd_jax._conditional.bins import BINS, Bins
+from cdd_jax._conditional.columns import Columns, prepared_rows
+from cdd_jax._conditional.flips import Flips
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.patterns import Patterns
-from cdd_jax._conditional.probes import Evidence, Probes
+from cdd_jax._conditional.probes import Evidence, Probes, Terms
 from cdd_jax._conditional.propensity import LabelFit, fit_propensities
 from cdd_jax._conditional.redraws import Redraws
 from cdd_jax._conditional.responses import Responses, standardized_residuals
 from cdd_jax._conditional.rows import Rows
 from cdd_jax._conditional.selection import selected
 from cdd_jax._inputs.options import Target
+
+# The sum of the labels' variances, which is about the size of a sample that is far the smaller.
+# With less, a few rows decide each probe, and changing their signs is too unlike a new draw.
+_LEAST_FOR_BINS = 250
+# A wide y with a wide x gets fewer bins, so that all the probes' sums over them fit in memory.
+_MOST_TERMS = 2**27
+_LEAST_BINS = 128
 
 
 class Explained(NamedTuple):
@@ -41,11 +52,13 @@ def explained(
         table: (n, d) the pooled rows, whose last `outputs` columns are y.
     """
     continuous = target == "continuous"
-    z, ranks, y = prepared(table.T.copy(), table.shape[1] - outputs, rows)
+    progress.reached("ranking the columns")
+    z, ranks, y = prepared_rows(table[:, :-outputs], table[:, -outputs:], rows)
     # Two columns of class indicators are two classes, and each is 1 less the other.
     columns = Columns(z, ranks, y[:1] if not continuous and outputs == 2 else y)
-    candidates, basis, scaled = selected(columns, labels, rows, groups, spread=continuous)
-    responses = Responses.of(basis, scaled, labels, rows, groups, continuous)
+    candidates, basis, scaled, inflated = selected(columns, labels, rows, groups, spread=continuous)
+    progress.reached("fitting y")
+    responses = Responses.of(basis, scaled, inflated, labels, rows, groups, continuous)
     return Explained(basis, responses, Patterns.of(candidates, ranks, rows), y)
 
 
@@ -85,14 +98,38 @@ def adjusted(
     second = rows.masked(second.astype(table.dtype))
     labels = rows.standardized(second[None]) if known is None else xp.zeros_like(second[None])
     basis, responses, patterns, y = explained(table, outputs, labels, rows, groups, target)
+    progress.reached("fitting the label")
     propensities = fit_propensities(basis, second, rows, groups) if known is None else known
     fit = LabelFit.of(basis, second, propensities, rows, groups)
     redraws = Redraws(fit, rows, groups, known is not None)
+    residuals = standardized_residuals(basis, y, rows).T
+    evidence = evidence_in(redraws, responses, patterns)
+    return Adjusted(evidence, patterns, fit.overlap, propensities, residuals)
+
+
+def evidence_in(
+    redraws: Redraws, responses: Responses, patterns: Patterns
+) -> Callable[[Array, Array], Evidence]:
+    """Returns `Adjusted.evidence`. Among many rows it redraws bins, wherever that is as good."""
+    progress.reached("looking for a change")
+    fit, rows, groups = redraws.fit, redraws.rows, redraws.groups
+    # Only a redraw of each row's label makes the level exact with known propensities.
+    if rows.are_many and (groups is not None or not redraws.known):
+        probes_per_bin = len(responses.means) * (len(patterns.shares) + 2 * len(patterns.smooth))
+        count = max(_MOST_TERMS // probes_per_bin, _LEAST_BINS)
+        leaders = None if groups is None else groups.leaders
+        redraws = redraws._replace(flips=Flips.of(fit, Bins.of(rows, leaders, min(count, BINS))))
     probes = Probes.of(responses, patterns, redraws)
-    return Adjusted(
-        lambda key, draws: probes.evidence(redraws.contrasts(key, draws)),
-        patterns,
-        fit.overlap,
-        propensities,
-        standardized_residuals(basis, y, rows).T,
+
+    def by_rows(key: Array, draws: Array) -> Evidence:
+        return probes.evidence(probes.factors, redraws.contrasts(key, draws))
+
+    if redraws.flips is None:
+        return by_rows
+    terms = Terms.of(probes.factors, redraws.flips)
+    binned = groups is not None or fit.variances.sum() >= _LEAST_FOR_BINS
+    return lambda key, draws: cond(
+        binned,
+        lambda: probes.evidence(terms, redraws.multipliers(key, draws)),
+        lambda: by_rows(key, draws),
     )

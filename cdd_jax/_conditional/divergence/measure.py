@@ -114,7 +114,7 @@ def adjusted_pool(
             f"tasks has {len(xs):,} entries; the limit with adjusted=True is {MAX_TASKS:,}, so "
             "pass a subset."
         )
-    limits = functools.partial(check_size, target)
+    limits = functools.partial(check_size, target, held=True)
     pool, _ = encoded_pool(xs, ys, target, missing=None, weights=weights, check_size=limits)
     if isinstance(pool.weights, np.ndarray):
         totals = np.add.reduceat(pool.weights, np.cumsum(pool.sizes) - pool.sizes)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jax import Array
 
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, held, total
 from cdd_jax._conditional.effect.intervals import Uncertainty
 from cdd_jax._conditional.effect.least_squares import TINY
 from cdd_jax._conditional.effect.regression import regression
@@ -53,13 +53,16 @@ def estimated(
         widening: a factor for every standard error.
     """
     change, outputs, rows = regression(subset), len(subset.part.y), subset.rows
-    share, squares = subset.part.second.sum() / rows.count, subset.part.contrast**2
-    free_rows = free_share * rows.masked(1 / subset.inflation).sum()
-    overlap = xp.minimum(squares.sum() / (free_rows * share * (1 - share) + TINY), 1)
+    share, squares = (
+        subset.part.second.sum() / rows.count,
+        rows.in_blocks(subset.part.contrast) ** 2,
+    )
+    free_rows = free_share * total(rows.masked(1 / subset.inflation))
+    overlap = xp.minimum(total(squares) / (free_rows * share * (1 - share) + TINY), 1)
     # With poor overlap much of the contrast is the fit's own error, which biases every estimate.
     widening = widening * xp.sqrt(xp.maximum(POOR_OVERLAP / (overlap + TINY), 1))
     # A class that these rows lack, or all have, could still turn up in one more row.
-    floor = classes * xp.sum(squares**2) / (squares.sum() * change.shared**2 + TINY)
+    floor = classes * total(squares**2) / (total(squares) * change.shared**2 + TINY)
 
     units = (
         rows.count if subset.groups is None else xp.maximum(subset.units[2], 1).astype(share.dtype)
@@ -74,7 +77,7 @@ def estimated(
     difference, on_difference = _plain_difference(subset)
     supported = (subset.counts.min() >= LEAST_ROWS) & (change.shared >= _LEAST_SHARED)
     if subset.groups is not None:
-        supported = supported & subset.groups.are_enough_in_each(subset.sides)
+        supported = supported & subset.groups.are_enough_in_each(held(subset.sides))
     return Standardized(
         shifts=uncertainty(change.influences).around(change.shifts, confidence),
         log_spread=uncertainty(spread.influences).around(spread.value, confidence),
@@ -91,7 +94,7 @@ def estimated(
 def _plain_difference(subset: Subset) -> tuple[Array, Array]:
     """Returns the (q,) difference between the samples' means, and the rows' influences on it."""
     y, sides = subset.part.y, subset.sides
-    shares = sides / xp.maximum(sides.sum(axis=1, keepdims=True), 1)
+    shares = sides / xp.maximum(total(sides, keepdims=True), 1)
     means = einsum("qn,sn->qs", y, shares)
     deviations = y - einsum("qs,sn->qn", means, sides)
     return means[:, 1] - means[:, 0], deviations * (shares[1] - shares[0])[None]

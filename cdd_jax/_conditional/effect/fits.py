@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays import progress
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import across, einsum, gram, held
 from cdd_jax._conditional.columns import Columns
 from cdd_jax._conditional.effect.least_squares import (
     RIDGE,
@@ -68,13 +69,14 @@ def adjusted_for_change(
     """
     z, ranks, y = columns
     ridge = (len(z) + RIDGE * rows.count) * xp.eye(len(z), dtype=z.dtype)
-    vectors = einsum("kl,ln->kn", whitener(einsum("kn,ln->kl", z, z) + ridge), z)
+    vectors = einsum("kl,ln->kn", whitener(gram(z) + ridge), z)
     label = rows.standardized(second[None].astype(z.dtype))
-    surprise = (label - fitted(label, vectors, vectors))[0]
+    surprise = held(label - fitted(label, vectors, vectors))[0]
     shifts = einsum("tn,n->t", y, surprise) / xp.sum(surprise * label[0])
     y = rows.standardized(y - shifts[:, None] * label)
-    trend = rows.standardized(fitted(y[:1], vectors, vectors))[0]
+    trend = rows.standardized(held(fitted(y[:1], vectors, vectors)))[0]
     selection = selected(Columns(z, ranks, y), label, rows, groups, spread=spread, trend=trend)
+    progress.reached("fitting the label")
     second = rows.masked(second.astype(z.dtype))
     propensities = fit_propensities(selection.basis, second, rows, groups)
     return selection, LabelFit.of(selection.basis, second, propensities, rows, groups)
@@ -102,15 +104,16 @@ def contributions(
     groups: Groups | None,
 ) -> Contributions:
     """Returns the contributions of (t, n) responses, of which the first `outputs` are y."""
-    candidates, basis, _ = selection
+    progress.reached("fitting y")
+    candidates, basis, *_ = selection
     # The second pass removes the rounding errors of the first.
     left = basis.residuals(basis.residuals(xp.vstack([fit.second, responses])))
     label, residuals = left[0], left[1:]
     contrast, shared = fit.contrast, xp.maximum(xp.sum(fit.contrast * label), TINY)
     shifts = (einsum("tn,n->t", residuals, contrast) / shared)[:, None]
-    common = shifts * label[None]
+    common = shifts * rows.in_blocks(label)[None]
     modifiers = likely_modifiers(
-        candidates, fit, responses - residuals, residuals - common, rows, groups
+        candidates, fit, responses - residuals, held(residuals - common), rows, groups
     )
 
     # The basis absorbs part of a change that varies with x. One regression on both recovers it as
@@ -123,15 +126,17 @@ def contributions(
     coefficients = einsum("tn,kn->tk", residuals - common, pseudoinverse(terms))
     varying = einsum("tk,kn->tn", coefficients, functions) * contrast[None]
     errors = (residuals - common - einsum("tk,kn->tn", coefficients, terms)) / fit.free_share
+    restored = common + varying * shared / (xp.sum(contrast**2) + TINY) + errors
+    errors, restored, leverages = held((errors, restored, across(basis.used**2)))
     deviations = xp.abs(errors[:outputs])
     return Contributions(
         fit.second,
         fit.variances,
         contrast,
         label,
-        leverages=xp.sum(basis.used**2, axis=0),
+        leverages=leverages,
         y=responses[:outputs],
-        residuals=common + varying * shared / (xp.sum(contrast**2) + TINY) + errors,
+        residuals=restored,
         scatter=deviations - basis.residuals(deviations),
         modifiers=modifiers,
     )

@@ -7,6 +7,7 @@ from jax import Array
 from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import central_normal_quantile, epsilon
+from cdd_jax._arrays.passes import total
 from cdd_jax._conditional.effect.results import Estimate
 
 # In machine epsilons of a standardised y: what rounding can add to any estimate.
@@ -22,10 +23,10 @@ class Uncertainty(NamedTuple):
     @classmethod
     def of(cls, influences: Array, count: Index) -> Self:
         """Takes (..., n) terms that sum to each estimate's error, of which `count` are real."""
-        errors = xp.sqrt(xp.sum(influences**2, axis=-1)) + _ROUNDING * epsilon(influences)
+        errors = xp.sqrt(total(influences**2)) + _ROUNDING * epsilon(influences)
         shares = (influences / errors[..., None]) ** 2
         # Satterthwaite's rule: a variance that a few rows dominate is itself uncertain.
-        return cls(errors, 2 / xp.maximum(xp.sum(shares**2, axis=-1) - 1 / count, 2 / count))
+        return cls(errors, 2 / xp.maximum(total(shares**2) - 1 / count, 2 / count))
 
     def margins(self, confidence: Array) -> Array:
         return self.errors * t_quantile(confidence, self.freedom)

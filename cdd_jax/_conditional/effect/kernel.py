@@ -1,18 +1,23 @@
 """The steps from pooled rows to an effect in the units of y."""
 
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import jax
 from jax import Array
 
+from cdd_jax._arrays import progress
+from cdd_jax._arrays.blocked import pointwise
 from cdd_jax._arrays.control import map_over
 from cdd_jax._arrays.moments import standardized
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import nan_unless
+from cdd_jax._arrays.passes import held
 from cdd_jax._arrays.random import threefry_key, uniform
-from cdd_jax._conditional.columns import Columns, prepared
+from cdd_jax._conditional.columns import Columns, prepared_rows
 from cdd_jax._conditional.effect.estimates import Standardized, estimated
 from cdd_jax._conditional.effect.fits import (
+    Contributions,
     adjusted_for_change,
     contributions,
     widening_for_columns,
@@ -49,38 +54,31 @@ def unlabelled_effect(
     inputs, continuous = pool.rows.shape[1] - outputs, target == "continuous"
     confidence = xp.asarray(confidence, pool.rows.dtype)
     positive = xp.all(given[:, inputs:] > 0, axis=0) & continuous
-    table = pool.rows
+    y = pool.rows[:, inputs:]
     if continuous:
-        table = xp.hstack([table, xp.log(xp.where(positive[None], given[:, inputs:], 1))])
-    z, ranks, tamed = prepared(table.T.copy(), inputs, rows)
-    # Two columns of class indicators are two classes, and each is 1 less the other.
-    distinct = slice(1 if not continuous and outputs == 2 else None)
+        y = xp.hstack([y, xp.log(xp.where(positive[None], given[:, inputs:], 1))])
     second = xp.arange(rows.length) >= pool.counts[0]
     groups = None if group_labels is None else Groups.of(group_labels, rows)
-    columns = Columns(z, ranks, tamed[distinct])
-    selection, fit = adjusted_for_change(columns, second, rows, groups, spread=continuous)
-    # Wild values are tamed only to choose the basis. A mean must count them in full.
-    responses, scales = table[:, inputs:], xp.ones(outputs, table.dtype)
-    if continuous:
-        responses, scales = standardized(responses, pool.weights)
-    everything = contributions(
-        selection, fit, rows.masked(responses.T.copy()), outputs, rows, groups
+    everything, ranks, scales, free_share, widening = _fitted(
+        pool, y, second, rows, groups, continuous
     )
 
+    progress.reached("estimating")
     real = xp.arange(rows.length) < rows.count
     if segments is None:
         units = xp.arange(rows.length) if groups is None else groups.leaders
-        searched = uniform(threefry_key(words), units) < 0.5
+        searched = held(
+            pointwise(partial(uniform, threefry_key(words)), rows.in_blocks(units)) < 0.5
+        )
         found = found_segments(everything, given[:, :inputs].T, ranks, searched, rows)
         found = found._replace(members=found.members & ~searched[None])
     else:
-        infinite = xp.full((named, inputs), xp.inf, table.dtype)
+        infinite = xp.full((named, inputs), xp.inf, y.dtype)
         found = Found(segments[None] == xp.arange(named)[:, None], -infinite, infinite)
-    widening = widening_for_columns(z, second, rows)
 
     def among(members: Array) -> Standardized:
         subset = Subset.of(everything, members & real, rows.count, groups)
-        return estimated(subset, fit.free_share, widening, confidence, not continuous)
+        return estimated(subset, free_share, widening, confidence, not continuous)
 
     estimates = map_over(among, xp.vstack([real, found.members]))
     valid = xp.isfinite(pool.rows).all() & (confidence > 0) & (confidence < 1)
@@ -105,6 +103,36 @@ def unlabelled_effect(
         Segment(**fields(1 + i), lower=low, upper=high) for i, (low, high) in enumerate(bounds)
     ]
     return Effect(**fields(0), segments=tuple(parts))
+
+
+class _Fitted(NamedTuple):
+    """All that the estimates need of the fits, so that the basis need not stay in memory.
+
+    Attributes:
+        scales: (t,) the unit of each response.
+    """
+
+    everything: Contributions
+    ranks: Array
+    scales: Array
+    free_share: Array
+    widening: Array
+
+
+def _fitted(
+    pool: Pool, y: Array, second: Array, rows: Rows, groups: Groups | None, continuous: bool
+) -> _Fitted:
+    """Fits the label and the (n, t) responses to x."""
+    progress.reached("ranking the columns")
+    outputs = pool.outputs
+    z, ranks, tamed = prepared_rows(pool.rows[:, :-outputs], y, rows)
+    # Two columns of class indicators are two classes, and each is 1 less the other.
+    columns = Columns(z, ranks, tamed[:1] if not continuous and outputs == 2 else tamed)
+    selection, fit = adjusted_for_change(columns, second, rows, groups, spread=continuous)
+    # Wild values are tamed only to choose the basis. A mean must count them in full.
+    y, scales = standardized(y, pool.weights) if continuous else (y, xp.ones(outputs, y.dtype))
+    everything = contributions(selection, fit, rows.masked(y.T.copy()), outputs, rows, groups)
+    return _Fitted(everything, ranks, scales, fit.free_share, widening_for_columns(z, second, rows))
 
 
 def _in_units(

@@ -7,7 +7,7 @@ from jax import Array
 
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, gram
 
 # Added to a divisor that is zero if a segment is empty, or y is constant.
 TINY = 1e-12
@@ -19,9 +19,8 @@ _LEAST_EIGENVALUE = 0.07
 
 def orthonormal(functions: Array, weights: Array) -> Array:
     """Makes (k, n) functions orthonormal under (n,) weights. The first is only rescaled."""
-    gram = einsum("kn,ln->kl", functions * weights[None], functions)
-    ridge = xp.where(xp.arange(len(gram)) > 0, RIDGE * weights.sum(), 0) + TINY
-    return einsum("kl,ln->kn", whitener(gram + xp.diag(ridge)), functions)
+    ridge = xp.where(xp.arange(len(functions)) > 0, RIDGE * weights.sum(), 0) + TINY
+    return einsum("kl,ln->kn", whitener(gram(functions, weights) + xp.diag(ridge)), functions)
 
 
 def pseudoinverse(terms: Array) -> Array:
@@ -31,10 +30,10 @@ def pseudoinverse(terms: Array) -> Array:
     coefficient would be all noise. So an eigenvalue e of their Gram matrix is inverted as
     e / (e^2 + least^2), which is 1 / e for a large one and falls to 0 for a small one.
     """
-    gram = einsum("kn,ln->kl", terms, terms)
-    floor = _LEAST_EIGENVALUE**2 * xp.eye(len(gram), dtype=gram.dtype)
-    factor = whitener(einsum("km,lm->kl", gram, gram) + floor)
-    inverse = einsum("mk,ml->kl", factor, einsum("mk,kl->ml", factor, gram))
+    inner = gram(terms)
+    floor = _LEAST_EIGENVALUE**2 * xp.eye(len(inner), dtype=inner.dtype)
+    factor = whitener(einsum("km,lm->kl", inner, inner) + floor)
+    inverse = einsum("mk,ml->kl", factor, einsum("mk,kl->ml", factor, inner))
     return einsum("kl,ln->kn", inverse, terms)
 
 

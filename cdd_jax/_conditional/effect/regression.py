@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import pointwise
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import across, einsum, held, total
 from cdd_jax._conditional.effect.least_squares import TINY, orthonormal, pseudoinverse
 from cdd_jax._conditional.effect.subset import Subset, kept_share
 
@@ -21,12 +22,14 @@ class Variation(NamedTuple):
         inverse: (k, n) the map from a residual to its coefficients on those.
         coefficients: (t, k) those of each response.
         noise: (t, n) what they leave, corrected for each row's leverage.
+        leverages: (n,) the sum of the squared slopes.
     """
 
     slopes: Array
     inverse: Array
     coefficients: Array
     noise: Array
+    leverages: Array
 
 
 class Regression(NamedTuple):
@@ -49,15 +52,16 @@ def regression(subset: Subset) -> Regression:
     contrast, label, residuals = subset.part.contrast, subset.part.label, subset.part.residuals
     shared = xp.maximum(xp.sum(contrast * label), TINY)
     shifts = einsum("tn,n->t", residuals, contrast) / shared
-    errors = residuals - shifts[:, None] * label[None]
-    influences = errors * (contrast * xp.sqrt(subset.inflation) / shared)[None]
+    contrast = subset.rows.in_blocks(contrast)
+    errors = residuals - shifts[:, None] * subset.rows.in_blocks(label)[None]
+    influences = errors * (contrast * pointwise(xp.sqrt, subset.inflation) / shared)[None]
     variation = _variation(subset, errors)
 
     # The fits follow rows at the edges of x closely, which takes away some of their weight. If the
     # change is larger there, as one in percent is, that would bias its average.
     lost = contrast * (subset.reweighting - 1)
     varying = einsum("tk,kn->tn", variation.coefficients, variation.slopes)
-    restored = varying * lost[None] / (shared + xp.sum(contrast * lost))
+    restored = held(varying * lost[None] / (shared + total(contrast * lost)))
     return Regression(shared, shifts + restored.sum(axis=1), influences + restored, variation)
 
 
@@ -68,5 +72,5 @@ def _variation(subset: Subset, errors: Array) -> Variation:
     inverse = pseudoinverse(terms)
     coefficients = einsum("tn,kn->tk", errors, inverse)
     noise = errors - einsum("tk,kn->tn", coefficients, terms)
-    kept = kept_share(xp.sum(inverse * terms, axis=0))
-    return Variation(slopes, inverse, coefficients, noise / xp.sqrt(kept)[None])
+    noise = noise / pointwise(xp.sqrt, kept_share(across(inverse * terms)))[None]
+    return Variation(slopes, inverse, coefficients, *held((noise, across(slopes**2))))

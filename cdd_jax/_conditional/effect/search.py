@@ -6,15 +6,18 @@ is the one whose two sides differ most, as in a causal tree (Athey and Imbens, P
 Subscripts: t a response, c a cut, s a sum, n a row.
 """
 
+import functools
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.blocked import pointwise, stacked
 from cdd_jax._arrays.control import scan
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, held, summed, total
 from cdd_jax._conditional.effect.fits import Contributions
 from cdd_jax._conditional.effect.least_squares import TINY
 from cdd_jax._conditional.rows import Rows
@@ -59,24 +62,25 @@ def found_segments(
     columns, outputs = len(x), len(part.y)
     is_above = (ranks[:, None] > _CUTS.astype(ranks.dtype)[None, :, None]).reshape(-1, rows.length)
     indicators = is_above.astype(x.dtype)
-    counts, owners = is_above.sum(axis=1), xp.arange(len(is_above)) // len(_CUTS)
+    counts, owners = total(is_above.astype(xp.int32)), xp.arange(len(is_above)) // len(_CUTS)
     # As for the modifiers, chance alone seldom passes 2 log(candidates) by this much.
     threshold = 2 * math.log(len(indicators)) + 5
     contrast = xp.where(searched, part.contrast, 0)
     shared, scores = contrast * part.label, contrast[None] * part.residuals
 
+    def only(values: Array, within: Array) -> Array:
+        return pointwise(xp.where, within[None], rows.in_blocks(values), 0)
+
     def centred(scores: Array, within: Array) -> Array:
         """Returns the scores of some rows less their common shift, and 0 for the other rows."""
-        scores, weights = xp.where(within[None], scores, 0), xp.where(within, shared, 0)
-        shifts = scores.sum(axis=1, keepdims=True) / xp.maximum(weights.sum(), _LEAST_SHARED)
-        return scores - shifts * weights[None]
+        scores, weights = only(scores, within), only(shared[None], within)
+        shifts = total(scores, keepdims=True) / xp.maximum(total(weights)[0], _LEAST_SHARED)
+        return scores - shifts * weights
 
     def cuts(left: Array, within: Array) -> _Cuts:
         deviations = centred(left, within)
-        own = xp.where(within[None], xp.vstack([shared, scores]), 0)
-        terms = xp.vstack([own, deviations, deviations**2])
-        above = einsum("sn,cn->sc", terms, indicators)
-        sides = xp.stack([terms.sum(axis=1, keepdims=True) - above, above])
+        own = only(shared[None], within), only(scores, within)
+        sides = summed(_sums_by_side, stacked([*own, deviations, deviations**2]), indicators)
         weights = xp.maximum(sides[:, :1], _LEAST_SHARED)
         changes, means, squares = xp.split(sides[:, 1:] / weights, 3, axis=1)
         variances = xp.sum(xp.maximum(squares, 0) / weights, axis=0)
@@ -85,7 +89,7 @@ def found_segments(
         return _Cuts(xp.where(enough, z_squared, -1), xp.abs(changes[1]) > xp.abs(changes[0]))
 
     def narrowed(found: Found, cut: Array, above: Array, holds: Array) -> Found:
-        column, over = owners[cut], is_above[cut]
+        column, over = owners[cut], held(is_above[cut])
         least_over = rows.masked(xp.where(over, x[column], xp.inf), xp.inf).min()
         most_under = rows.masked(xp.where(over, -xp.inf, x[column]), -xp.inf).max()
         bound, bounded = _between(most_under, least_over), (xp.arange(columns) == column) & holds
@@ -127,10 +131,16 @@ def found_segments(
 
         # What these cuts explain is removed, so that the next segment adds something.
         parts = found.members, side.members & ~found.members, ~(side.members | found.members)
-        left = xp.stack([centred(left, members) for members in parts]).sum(axis=0)
+        left = held(functools.reduce(operator.add, (centred(left, members) for members in parts)))
         return (left, used | alike), found._replace(members=found.members & possible)
 
     return scan(next_segment, (scores, xp.zeros(len(indicators), bool)), xp.arange(SEGMENTS))[1]
+
+
+def _sums_by_side(terms: Array, indicators: Array) -> Array:
+    """Returns the (2, s, c) sums of (s, n) terms below and above each cut."""
+    above = einsum("sn,cn->sc", terms, indicators)
+    return xp.stack([terms.sum(axis=1, keepdims=True) - above, above])
 
 
 def _between(low: Array, high: Array) -> Array:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import pointwise
 from cdd_jax._arrays.control import map_over
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, gram, held, summed, total, totals
 from cdd_jax._conditional.effect.intervals import Uncertainty, t_quantile
 from cdd_jax._conditional.effect.least_squares import TINY
 from cdd_jax._conditional.effect.regression import Regression
@@ -62,27 +63,30 @@ def size(
 
 
 def _square(subset: Subset, change: Regression, output: Array, widening: Array) -> _Square:
-    slopes, inverse, varying, noise = change.variation
-    squares = subset.part.contrast**2
+    slopes, inverse, varying, noise, leverages = change.variation
+    in_blocks = subset.rows.in_blocks
+    squares = in_blocks(subset.part.contrast) ** 2
     # The joint fit to all rows has shrunk the residuals once before, so they are corrected again.
-    inflation = subset.inflation / xp.sqrt(kept_share(xp.sum(slopes**2, axis=0)))
-    influences = subset.independent(inverse * (noise[output] * xp.sqrt(inflation))[None])
+    inflation = subset.inflation / pointwise(xp.sqrt, kept_share(in_blocks(leverages)))
+    influences = subset.independent(inverse * (noise[output] * pointwise(xp.sqrt, inflation))[None])
     # The first coefficient of a change of 1 at every x.
-    unit = change.shared / xp.sqrt(squares.sum() + TINY)
+    unit = change.shared / xp.sqrt(total(squares) + TINY)
     coefficients = varying[output] + (xp.arange(len(slopes)) == 0) * change.shifts[output] * unit
-    changes = einsum("k,kn->n", coefficients, slopes) ** 2
-    weights, shares = squares / (squares.sum() + TINY), changes / (changes.sum() + TINY)
-    restored = xp.sum(shares * subset.reweighting) / (xp.sum(weights * subset.reweighting) + TINY)
-    scale = xp.maximum(restored, 1) / (unit**2 + TINY)
+    changes = in_blocks(held(einsum("k,kn->n", coefficients, slopes) ** 2))
+    weights, shares = (part / (total(part) + TINY) for part in (squares, changes))
+    of_shares, of_weights = totals(shares * subset.reweighting, weights * subset.reweighting)
+    scale = xp.maximum(of_shares / (of_weights + TINY), 1) / (unit**2 + TINY)
 
-    total, of_noise = xp.sum(coefficients**2), xp.sum(influences**2, axis=0)
-    covariance = einsum("kn,ln->kl", influences, influences)
+    def moments(influences: Array) -> tuple[Array, Array]:
+        return gram(influences), xp.sum(xp.sum(influences**2, axis=0) ** 2)
+
+    explained, (covariance, of_each_row) = xp.sum(coefficients**2), summed(moments, influences)
     along_change = xp.sum(einsum("kl,l->k", covariance, coefficients) * coefficients)
     return _Square(
-        scale * (total - of_noise.sum()),
-        at_zero=2 * (scale * widening**2) ** 2 * (xp.sum(covariance**2) - xp.sum(of_noise**2)),
-        linear=scale * widening**2 * along_change / (total + TINY),
-        quadratic=xp.sum(subset.independent((shares - weights)[None]) ** 2),
+        scale * (explained - xp.trace(covariance)),
+        at_zero=2 * (scale * widening**2) ** 2 * (xp.sum(covariance**2) - of_each_row),
+        linear=scale * widening**2 * along_change / (explained + TINY),
+        quadratic=total(subset.independent((shares - weights)[None]) ** 2)[0],
     )
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import pointwise
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.products import einsum
+from cdd_jax._arrays.passes import einsum, held, total
 from cdd_jax._conditional.effect.regression import Regression
 from cdd_jax._conditional.effect.subset import Subset
 
@@ -36,35 +37,38 @@ class LogSpread(NamedTuple):
 
 def log_spread(subset: Subset, change: Regression, free_share: Array) -> LogSpread:
     part, sides = subset.part, subset.sides
-    noise, contrast = change.variation.noise[: len(part.y)], part.contrast
-    weights, squares = contrast / change.shared, contrast**2 / xp.sum(contrast**2)
+    noise, contrast, kept = map(
+        subset.rows.in_blocks, (change.variation.noise[: len(part.y)], part.contrast, subset.kept)
+    )
+    weights, squares = contrast / change.shared, contrast**2 / total(contrast**2)
     # The contrast gives the two samples the same mix of inputs.
     shares = sides * contrast[None]
-    shares = shares / shares.sum(axis=1, keepdims=True)
-    deviations = einsum("qn,sn->qs", xp.abs(noise), shares)
-    expected = part.scatter / einsum("qn,n->q", part.scatter, squares)[:, None]
+    shares = shares / total(shares, keepdims=True)
+    deviations = einsum("qn,sn->qs", abs(noise), shares)
+    expected = (
+        subset.rows.in_blocks(part.scatter) / einsum("qn,n->q", part.scatter, squares)[:, None]
+    )
     imbalance = einsum("qn,n->q", expected, weights)
     # Each residual holds some noise of the other sample, which draws the ratio towards 1.
-    own_share = free_share * xp.sum(subset.kept * squares)
+    own_share = free_share * total(kept * squares)
     value = (xp.log(deviations[:, 1] / deviations[:, 0]) - imbalance) / own_share
 
     # If the noise is skewed, an error in a sample's mean changes its deviations too.
-    skews = einsum("qs,sn->qn", einsum("qn,sn->qs", xp.sign(noise), shares), sides)
-    relative = (xp.abs(noise) - skews * noise) / einsum("qs,sn->qn", deviations, sides)
+    skews = einsum("qs,sn->qn", einsum("qn,sn->qs", pointwise(xp.sign, noise), shares), sides)
+    relative = (abs(noise) - skews * noise) / einsum("qs,sn->qn", deviations, sides)
     # A part of each residual is the fit's own error, which follows the squares of the noise.
-    variances = einsum("qn,sn->qs", noise**2, xp.abs(shares))
-    leverages = einsum(
-        "n,sn->s", part.leverages + xp.sum(change.variation.slopes**2, axis=0), shares
-    )
+    variances = einsum("qn,sn->qs", noise**2, abs(shares))
+    leverages = einsum("n,sn->s", part.leverages + change.variation.leverages, shares)
     of_fit = einsum("qs,sn->qn", xp.clip(leverages[None] * variances / deviations**2, 0, 1), sides)
     by_squares = (1 + noise**2 / einsum("qs,sn->qn", variances, sides)) / 2
     relative = relative + of_fit * (by_squares - relative)
     left = subset.unexplained(subset.rows.masked(relative - expected))
-    influences = left * (weights / xp.sqrt(free_share * subset.kept))[None] / own_share
+    influences = held(left * (weights / pointwise(xp.sqrt, free_share * kept))[None] / own_share)
     effective_rows = deviations**2 / einsum("qn,sn->qs", noise**2, shares**2)
     supported = (deviations > _LEAST_SCATTER) & (effective_rows >= _LEAST_EFFECTIVE_ROWS)
     supported = supported & (deviations**2 > _LEAST_EVENNESS * variances)
     # The fit's errors would pass for the scatter of a sample whose y is constant.
-    members = xp.where(sides[None] > 0, part.y[:, None], xp.inf)
-    varies = xp.any((sides[None] > 0) & (members > members.min(axis=2, keepdims=True)), axis=2)
+    inside = held(sides > 0)[None]
+    members = xp.where(inside, part.y[:, None], xp.inf)
+    varies = xp.any(inside & (members > members.min(axis=2, keepdims=True)), axis=2)
     return LogSpread(value, influences, (supported & varies).all(axis=1))

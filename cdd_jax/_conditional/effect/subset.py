@@ -4,8 +4,10 @@ from typing import NamedTuple, Self
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import at_rows, pointwise, stacked
 from cdd_jax._arrays.control import Index, as_index, trimmed
 from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.passes import across, held
 from cdd_jax._conditional.effect.fits import Contributions
 from cdd_jax._conditional.effect.least_squares import TINY, fitted, orthonormal
 from cdd_jax._conditional.effect.modifiers import affordable
@@ -45,35 +47,43 @@ class Subset(NamedTuple):
     ) -> Self:
         """Takes those of the `total` rows that an (n,) mask selects."""
         count = as_index(xp.maximum(members.sum(), 1))
-        taken = trimmed(xp.argsort(~members, stable=True), count)
-        rows = Rows(len(taken), count)
-        part = Contributions(*(rows.masked(xp.take(array, taken, axis=-1)) for array in everything))
+        part, rows = everything, Rows(len(members), count)
+        if not rows.are_all_real:
+            taken = trimmed(xp.argsort(~members, stable=True), count)
+            rows = Rows(len(taken), count)
+            part = Contributions(*(rows.masked(at_rows(array, taken)) for array in everything))
+            part = part if rows.are_many else held(part)
+            groups = None if groups is None else Groups.led_by(groups.leaders[taken], rows)
         counts = xp.stack([xp.sum(members & (everything.second == side)) for side in (0, 1)])
-        groups = None if groups is None else Groups(groups.leaders[taken], rows)
         units = xp.append(counts, count) if groups is None else groups.of_samples(part.second)
 
         modifiers = affordable(part.modifiers, units.min(), rows)
         levels = orthonormal(modifiers, part.variances)
-        weighted, residuals = levels * part.variances[None], xp.vstack([part.label, part.residuals])
+        weighted, residuals = (
+            levels * part.variances[None],
+            stacked([rows.in_blocks(part.label), part.residuals]),
+        )
         residuals = residuals - fitted(residuals, weighted, levels)
         contrast = part.contrast - fitted(part.contrast[None], levels, weighted)[0]
+        kept = kept_share(across(levels * weighted))
+        residuals, contrast, kept = held((residuals, contrast, kept))
         part = part._replace(
             contrast=contrast, label=residuals[0], residuals=residuals[1:], modifiers=modifiers
         )
-        kept = kept_share(xp.sum(levels * weighted, axis=0))
         # The basis holds most of the modifiers, so over all rows this fit takes nothing more.
-        inflation = 1 / (kept + (1 - kept) * count / total)
+        inflation = 1 / (rows.in_blocks(kept) + (1 - rows.in_blocks(kept)) * count / total)
         return cls(part, rows, groups, counts, units, levels, kept, inflation)
 
     @property
     def sides(self) -> Array:
         """(2, n) which rows are in each sample."""
-        return xp.stack([self.rows.masked(1 - self.part.second), self.part.second])
+        second = self.rows.in_blocks(self.part.second)
+        return stacked([self.rows.masked(1 - second), second])
 
     @property
     def reweighting(self) -> Array:
         """(n,) factors that restore the weight which both fits take from each row."""
-        return self.inflation / kept_share(self.part.leverages)
+        return self.inflation / kept_share(self.rows.in_blocks(self.part.leverages))
 
     def independent(self, influences: Array) -> Array:
         """Adds up (t, n) influences within any groups, which leaves terms that are independent.
@@ -83,8 +93,8 @@ class Subset(NamedTuple):
         """
         if self.groups is None:
             return influences
-        contrast, sums = self.part.contrast[None], self.groups.sums
-        squares, along = sums(contrast**2)[0], self.levels * contrast
+        contrast, sums = self.part.contrast[None], self.groups.terms
+        squares, along = sums(contrast**2, signed=False)[0], self.levels * contrast
         followed = xp.sum(sums(along) * sums(along * self.part.variances[None]), axis=0)
         leverages = followed / (squares + TINY) + squares / (squares.sum() + TINY)
         return sums(influences) / xp.sqrt(kept_share(leverages))[None]
@@ -95,4 +105,4 @@ class Subset(NamedTuple):
 
 
 def kept_share(leverages: Array) -> Array:
-    return xp.maximum(1 - leverages, _LEAST_KEPT)
+    return pointwise(xp.maximum, 1 - leverages, _LEAST_KEPT)

@@ -21,11 +21,11 @@ from cdd_jax._arrays.pvalues import pvalues
 from cdd_jax._arrays.random import threefry_key
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.ksample.results import KSampleResult
-from cdd_jax._conditional.probes import Probes, chi_squared_z, evidence_of
+from cdd_jax._conditional.probes import chi_squared_z, evidence_of
 from cdd_jax._conditional.propensity import POOR_OVERLAP, LabelFit, fit_propensities
 from cdd_jax._conditional.redraws import OBSERVED, Redraws
 from cdd_jax._conditional.rows import Rows
-from cdd_jax._conditional.statistic import explained
+from cdd_jax._conditional.statistic import evidence_in, explained
 from cdd_jax._inputs.options import Target
 from cdd_jax._inputs.pool import Pool
 
@@ -146,13 +146,13 @@ def _round(
     def against_the_rest(sample: Array) -> tuple[Array, Array, Array]:
         fit = LabelFit.of(basis, labels[sample], propensities[sample], rows, groups)
         redraws = Redraws(fit, rows, groups, earlier=earlier[sample])
-        probes = Probes.of(responses, patterns, redraws)
+        evidence_for = evidence_in(redraws, responses, patterns)
 
         def evaluate(indices: Array) -> tuple[Array, Array]:
-            found = probes.evidence(redraws.contrasts(key, indices + OBSERVED))
+            found = evidence_for(key, indices + OBSERVED)
             return found.kinds.max(axis=1), found.offsets
 
-        batch = within_cache(batch_size, rows.length)
+        batch = batch_size if rows.are_many else within_cache(batch_size, rows.length)
         evidence, offsets = map_batches(evaluate, permutations + 1, batch)
         return evidence, offsets, fit.overlap
 

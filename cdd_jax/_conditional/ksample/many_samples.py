@@ -69,7 +69,7 @@ def conditional_ksample_test(
     check_count("permutations", permutations)
     check_missing(missing)
     xs, ys = _named(samples)
-    size_check = functools.partial(check_size, target)
+    size_check = functools.partial(check_size, target, samples=len(xs))
     pool, _ = encoded_pool(xs, ys, target, missing=missing, where=where, check_size=size_check)
     rows, columns = pool.rows.shape
     result = run(

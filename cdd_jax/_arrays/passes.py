@@ -1,0 +1,211 @@
+"""Passes over the rows of blocked arrays. An ordinary array is the case of one block."""
+
+import collections
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+from jax import Array, lax
+
+from cdd_jax._arrays import products, progress
+from cdd_jax._arrays.blocked import Block, Blocked, Mixed, blocked, is_blocked, rowwise, stacked
+from cdd_jax._arrays.cholesky import RIDGE_EPSILONS
+from cdd_jax._arrays.control import Index
+from cdd_jax._arrays.namespace import on_numpy, xp
+from cdd_jax._arrays.numerics import diagonal, epsilon
+from cdd_jax._arrays.running import values_at_once
+
+Tree = TypeVar("Tree")
+
+# For the widest array of a block, on a CPU. With fewer rows, matrix products are slow.
+_VALUES_PER_BLOCK = 2**20
+_LEAST_ROWS, _MOST_ROWS = 2**10, 2**15
+_VALUES_CACHED = 2**27
+_matrix_product = functools.partial(products.einsum, "kl,ln->kn")
+
+
+def summed(function: Callable[..., Tree], *arrays: Any) -> Tree:
+    """Adds up `function(*blocks)` over the blocks of (..., n) arrays.
+
+    The function must sum over the rows, and a row of zeros must add nothing.
+    """
+    if not is_blocked(*arrays):
+        return function(*arrays)
+    reader = _Reader(arrays)
+    if on_numpy():
+        terms = (jax.tree.flatten(function(*reader.read(start))) for start in reader.starts())
+        first, structure = next(terms)
+        totals = [np.array(leaf, float) for leaf in first]
+        for leaves, _ in terms:
+            for total, leaf in zip(totals, leaves, strict=True):
+                total += leaf
+        return structure.unflatten([t.astype(f.dtype) for t, f in zip(totals, first, strict=True)])
+
+    # Kahan's summation, since thousands of blocks would otherwise cost two digits in float32.
+    def add(index: Array, state: tuple[Any, Any]) -> tuple[Any, Any]:
+        before, lost = state
+        terms = jax.tree.map(xp.add, function(*reader.read_unseen(index)), lost)
+        after = jax.tree.map(xp.add, before, terms)
+        return after, jax.tree.map(lambda t, a, b: t - (a - b), terms, after, before)
+
+    shapes = jax.eval_shape(lambda: function(*reader.read(0)))
+    zeros = jax.tree.map(lambda like: xp.zeros(like.shape, like.dtype), shapes)
+    return lax.fori_loop(0, reader.blocks, add, (zeros, zeros))[0]
+
+
+def held(arrays: Tree) -> Tree:
+    """Returns a pytree of (..., n) arrays as ordinary ones, all computed in one pass."""
+    leaves, structure = jax.tree.flatten(arrays)
+    if not (wanted := [leaf for leaf in leaves if isinstance(leaf, Blocked)]):
+        return arrays
+    reader = _Reader(wanted)
+    results = [xp.empty(leaf.shape, leaf.dtype) for leaf in wanted]
+
+    def fill(index: Array, results: list[Array]) -> list[Array]:
+        start = reader.start(index)
+        pairs = zip(results, reader.read(start), strict=True)
+        return [lax.dynamic_update_slice_in_dim(whole, part, start, -1) for whole, part in pairs]
+
+    if on_numpy():
+        for start in reader.starts():
+            for whole, part in zip(results, reader.read(start), strict=True):
+                whole[..., start : start + reader.size] = part
+    else:
+        results = lax.fori_loop(0, reader.blocks, fill, results)
+    found = iter(results)
+    return structure.unflatten([next(found) if is_blocked(leaf) else leaf for leaf in leaves])
+
+
+def cached(array: Array, beside: int = 0) -> Array:
+    """Stores a blocked array that will be read often, if there is room for it.
+
+    Args:
+        beside: how many functions of the same rows may be stored already.
+    """
+    size = (math.prod(array.shape[:-1]) + beside) * array.shape[-1] * array.dtype.itemsize
+    fits = size <= 4 * values_at_once(_VALUES_CACHED)
+    return blocked(held(array)) if fits and is_blocked(array) else array
+
+
+def appended(functions: Array, used: Index, more: Array, room: int) -> Array:
+    """Returns the first `used` of some blocked functions and then more, `cached` if they fit.
+
+    Compiled code, which needs a fixed shape, gets `room` functions. Those at the end mean nothing.
+    """
+    if on_numpy():
+        return stacked([functions, cached(more, beside=len(functions))])
+    places = xp.arange(room)
+    of_more = xp.minimum(places - used, len(more) - 1) + len(functions)
+    return cached(stacked([functions, more])[xp.where(places < used, places, of_more)])
+
+
+def unmixed(array: Any) -> tuple[Array, Array]:
+    """Returns the matrix and the blocked functions whose product, from `einsum`, an array is."""
+    return array.matrix, array.source
+
+
+def total(array: Array, keepdims: bool = False) -> Array:
+    """Returns the sum over the rows."""
+    return summed(lambda block: block.sum(axis=-1, keepdims=keepdims), array)
+
+
+def totals(*arrays: Array) -> list[Array]:
+    """Returns the sum over the rows of each array, in one pass."""
+    return summed(lambda *blocks: [block.sum(axis=-1) for block in blocks], *arrays)
+
+
+def largest_sizes(functions: Array) -> Array:
+    """Returns the largest absolute value of each of a few (m, n) functions."""
+    return xp.stack([held(abs(functions[index])).max() for index in range(len(functions))])
+
+
+def across(array: Array) -> Array:
+    """Returns the (n,) sum of (m, n) functions."""
+    return rowwise(lambda block: block.sum(axis=0), array)
+
+
+def einsum(subscripts: str, left: Array, right: Array) -> Array:
+    """Like `products.einsum`. If an operand is blocked, so is a result that keeps the rows."""
+    if not is_blocked(left, right):
+        return products.einsum(subscripts, left, right)
+    first, second, result = subscripts.replace("->", ",").split(",")
+    row = (first if is_blocked(left) else second)[-1]
+    if row not in first:
+        if len(second) == 2 and first == result[:-1] + second[0] and len(first) <= 2:
+            mixed: Any = Mixed(left.reshape(-1, len(right)), right, _matrix_product)
+            return mixed if left.ndim == 2 else mixed[0]
+        return rowwise(functools.partial(products.einsum, subscripts, left), right)
+    if row in result:
+        return rowwise(functools.partial(products.einsum, subscripts), left, right)
+
+    operands, matrices = [], []
+    for operand, own, other in (left, first, second), (right, second, first):
+        if isinstance(operand, Mixed) and own[0] not in other:
+            matrices.append((own[0], operand.matrix))
+            operand = operand.source
+        operands.append(operand)
+    sums = summed(functools.partial(products.einsum, subscripts), *operands)
+    for axis, matrix in matrices:
+        sums = products.einsum(f"{axis}z,{result.replace(axis, 'z')}->{result}", matrix, sums)
+    return sums
+
+
+def gram(functions: Array, weights: Array | None = None) -> Array:
+    """Returns the inner products of (k, n) functions, under (n,) weights that are not negative."""
+    if not is_blocked(functions):
+        weighted = functions if weights is None else functions * weights[None]
+        return products.einsum("kn,ln->kl", weighted, functions)
+    if isinstance(functions, Mixed):
+        inner = _matrix_product(functions.matrix, with_ridge(gram(functions.source, weights)))
+        return products.einsum("km,lm->kl", inner, functions.matrix)
+    if weights is not None:
+        functions = functions * rowwise(xp.sqrt, blocked(weights))[None]
+    # NumPy takes half the time for an array times its own transpose.
+    return summed(lambda block: products.einsum("kn,ln->kl", block, block), functions)
+
+
+def with_ridge(gram: Array) -> Array:
+    """Adds more to a Gram matrix's diagonal than rounding can have taken from any eigenvalue."""
+    return gram + xp.diag(RIDGE_EPSILONS * epsilon(gram) * diagonal(gram))
+
+
+class _Reader:
+    """Reads some arrays with the same rows, a block at a time."""
+
+    def __init__(self, arrays: Sequence[Any]) -> None:
+        seen: set[int] = set()
+        uses = [node for array in arrays if is_blocked(array) for node in array.graph(seen)]
+        self.shared = {node for node, n in collections.Counter(map(id, uses)).items() if n > 1}
+        self.arrays, self.rows = arrays, uses[0].shape[-1]
+        widest = max(_VALUES_PER_BLOCK // _MOST_ROWS, *(node.functions for node in uses))
+        size = max(values_at_once(_VALUES_PER_BLOCK) // widest, _LEAST_ROWS)
+        self.blocks = math.ceil(self.rows / size)
+        self.size = math.ceil(self.rows / self.blocks)
+
+    def starts(self) -> Any:
+        for start in range(0, self.rows, self.size):
+            progress.reading(start / self.rows)
+            yield start
+
+    def start(self, index: Array) -> Array:
+        """Compiled code needs blocks of one size, so its last overlaps the one before."""
+        return xp.minimum(index * self.size, self.rows - self.size)
+
+    def read(self, start: Any) -> list[Array]:
+        def take(array: Array) -> Array:
+            if on_numpy():
+                return array[..., start : start + self.size]
+            return lax.dynamic_slice_in_dim(array, start, self.size, -1)
+
+        return list(map(Block(take, self.shared).read, self.arrays))
+
+    def read_unseen(self, index: Array) -> list[Array]:
+        """Returns a block, with zeros for the rows that an earlier one held."""
+        unseen = self.start(index) + xp.arange(self.size) >= index * self.size
+        return [
+            xp.where(unseen[(None,) * (part.ndim - 1)], part, xp.zeros((), part.dtype))
+            for part in self.read(self.start(index))
+        ]

@@ -1,0 +1,67 @@
+"""Redraws for many rows: the contrast of each whole bin gets a random sign.
+
+The rows are read once, into each probe's sum over each bin. A redraw then costs nothing that grows
+with the rows. It is the wild bootstrap, or with groups the wild cluster bootstrap, of `redraws`.
+
+Subscripts: b a draw, m a probe, k and l functions of the basis, u a bin, n a row.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+from jax import Array
+
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.passes import einsum, gram, unmixed
+from cdd_jax._conditional.bins import Bins
+from cdd_jax._conditional.propensity import LabelFit
+
+
+class Flips(NamedTuple):
+    """What it takes to balance a contrast again, once some of its bins have changed sign.
+
+    Attributes:
+        imbalances: (k, u) each bin's sum of the contrast times each of the fit's vectors.
+        weighted: (k, u) the same, times the labels' variances.
+        corrections: (k, k) the inner products of those vectors times those variances.
+    """
+
+    fit: LabelFit
+    bins: Bins
+    imbalances: Array
+    weighted: Array
+    corrections: Array
+
+    @classmethod
+    def of(cls, fit: LabelFit, bins: Bins) -> Self:
+        matrix, functions = unmixed(fit.vectors)
+
+        def sums(add: Callable[..., Array], terms: Array, variances: Array) -> list[Array]:
+            return [add(terms), add(terms * variances[None])]
+
+        both = bins.summed(sums, functions * fit.contrast[None], fit.variances)
+        imbalances, weighted = (einsum("kl,lu->ku", matrix, part) for part in both)
+        return cls(fit, bins, imbalances, weighted, gram(fit.vectors, fit.variances**2))
+
+    def terms(self, probes: Array) -> Array:
+        """Returns (m, 1 + u) the sums of (m, n) probes over the contrast, and each bin's part."""
+        matrix, functions = unmixed(self.fit.vectors)
+
+        def sums(
+            add: Callable[..., Array], probes: Array, contrast: Array, weighted: Array
+        ) -> list[Array]:
+            terms = probes * contrast[None]
+            return [terms.sum(1, keepdims=True), add(terms), einsum("mn,ln->ml", probes, weighted)]
+
+        weighted = functions * self.fit.variances[None]
+        observed, by_bin, inner = self.bins.summed(sums, probes, self.fit.contrast, weighted)
+        explained = einsum("mk,ku->mu", einsum("ml,kl->mk", inner, matrix), self.imbalances)
+        return xp.hstack([observed, by_bin - explained])
+
+    def change_in_squares(self, signs: Array) -> Array:
+        """Returns (b,) what balancing adds to the contrast's sum of squares, under (b, u) signs."""
+        imbalance = einsum("bu,ku->bk", signs, self.imbalances)
+        weighted = einsum("bu,ku->bk", signs, self.weighted)
+        return xp.sum(
+            imbalance * (einsum("bk,kl->bl", imbalance, self.corrections) - 2 * weighted), 1
+        )

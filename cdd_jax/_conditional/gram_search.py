@@ -1,0 +1,130 @@
+"""Forward selection among many rows. It reads them once, and then works on inner products alone.
+
+The choices are those of `basis.extended`, which works on the rows themselves and so resolves more.
+Here the steps are those of a Cholesky factorisation with pivoting.
+
+Subscripts: k a function of the basis, m a candidate, t a response, n a row.
+"""
+
+from typing import NamedTuple
+
+from jax import Array
+
+from cdd_jax._arrays.control import Index, as_index, trimmed, updated, while_loop
+from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.numerics import diagonal
+from cdd_jax._arrays.passes import appended, einsum, summed, unmixed, with_ridge
+from cdd_jax._conditional.basis import (
+    LEAST_NEW_SHARE,
+    Basis,
+    Candidates,
+    Discounts,
+    next_choice,
+    t_squared,
+)
+from cdd_jax._conditional.groups import Groups
+from cdd_jax._conditional.rows import Rows
+
+
+class _Search(NamedTuple):
+    """As in `basis`.
+
+    Attributes:
+        overlaps: (k, m) the inner products of the basis with the candidates.
+        inner: (t, t) those of the residuals with each other.
+    """
+
+    overlaps: Array
+    size: Index
+    inner: Array
+    products: Array
+    lengths: Array
+    required: Array
+    places: Array
+    growing: Array
+
+
+def extended_in_one_pass(
+    basis: Basis,
+    candidates: Candidates,
+    responses: Array,
+    rows: Rows,
+    capacity: Index,
+    covariates: int,
+    threshold: Array,
+    groups: Groups | None,
+    room: int,
+    known: Array | None,
+) -> tuple[Basis, Array]:
+    """Like `basis.extended`, for blocked candidates. Returns the basis and their Gram matrix.
+
+    Args:
+        room: the most that the capacity can be.
+        known: that matrix, if an earlier call found it.
+    """
+    functions, members, _ = candidates
+    residuals, (matrix, present) = basis.residuals(responses), unmixed(basis.vectors)
+
+    def sums(functions: Array, *others: Array) -> list[Array]:
+        lefts = others if known is not None else [*others, functions]
+        return [einsum("kn,mn->km", left, functions) for left in lefts]
+
+    products, with_present, *found = summed(sums, functions, residuals, present)
+    gram = with_ridge(found[0]) if known is None else known
+    overlaps = einsum("kl,lm->km", matrix, with_present)
+    inner = einsum("tn,sn->ts", residuals, residuals)
+    # Candidates were scaled on a few rows only, and a rare one may be far longer than the others.
+    least = LEAST_NEW_SHARE * xp.maximum(diagonal(gram), rows.count)
+    if groups is not None:
+        discounts = Discounts.of(groups, basis, functions)
+        between = groups.correlations(residuals) * diagonal(inner)
+
+    def add_best(search: _Search) -> _Search:
+        squares, products = _given(search.inner, search.products, covariates)
+        new = search.lengths > least
+        scores = t_squared(squares[:, None], products, search.lengths, new, rows.count, search.size)
+        if groups is not None:
+            # At worst, all that this search has explained lay within the groups.
+            correlations = xp.where(between < squares, between / squares, 1)
+            scores = scores * discounts.factors(correlations, search.places, search.size)
+        choice, found, required = next_choice(scores, new, search.required, members, threshold)
+        before = trimmed(search.overlaps, search.size)
+        scale = xp.where(found, 1 / xp.sqrt(search.lengths[choice]), 0)
+        overlaps = scale * (gram[choice] - einsum("k,km->m", before[:, choice], before))
+        shares, chosen = scale * search.products[:, choice], xp.arange(len(gram)) == choice
+        return _Search(
+            updated(search.overlaps, search.size, overlaps),
+            search.size + as_index(found),
+            inner=search.inner - shares[:, None] * shares[None],
+            products=search.products - shares[:, None] * overlaps[None],
+            lengths=xp.where(chosen, 0, search.lengths - overlaps**2),
+            required=required,
+            places=xp.where(chosen & found, search.size, search.places),
+            growing=found,
+        )
+
+    start = _Search(
+        xp.pad(overlaps, [(0, room - len(overlaps)), (0, 0)]),
+        basis.size,
+        with_ridge(inner),
+        products,
+        lengths=diagonal(gram) - xp.sum(overlaps**2, axis=0),
+        required=candidates.required,
+        places=xp.zeros(len(gram), xp.int32),
+        growing=xp.asarray(True),
+    )
+    end = while_loop(lambda search: search.growing & (search.size < capacity), add_best, start)
+    entered = trimmed(xp.argsort(xp.where(end.places > 0, end.places, room)), end.size - basis.size)
+    return Basis.spanning(appended(present, basis.size, functions[entered], room), end.size), gram
+
+
+def _given(inner: Array, products: Array, covariates: int) -> tuple[Array, Array]:
+    """Removes each of the first few responses from those after it. Returns squares and products."""
+    for index in range(covariates):
+        later = xp.arange(len(inner)) > index
+        pivot = inner[index, index]
+        slopes = xp.where(later & (pivot > 0), inner[index] / pivot, 0)[:, None]
+        products = products - slopes * products[index][None]
+        inner = inner - slopes * inner[index][None]
+        inner = inner - inner[:, index, None] * slopes.T
+    return diagonal(inner), products
