@@ -7,7 +7,6 @@ also takes ordinary arrays, and then works at once, so one source serves few row
 The annotations call both kinds `Array`, as they do NumPy's.
 """
 
-import functools
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
@@ -151,9 +150,10 @@ class _Picked(Blocked):
             source = source.sources[0]
             places = (xp.asarray(outer) if isinstance(places, jax.Array) else outer)[places]
         super().__init__((*places.shape, source.shape[-1]), source.dtype, [source])
-        self.places = places
-        self.flat = places.ravel()
-        if not isinstance(places, jax.Array) and places.size and np.all(np.diff(self.flat) == 1):
+        self.places, self.flat = places, places.ravel()
+        is_run = not isinstance(places, jax.Array) and np.all(np.diff(self.flat) == 1)
+        self.is_reshaped = is_run and places.size == source.functions
+        if is_run:
             self.flat = slice(self.flat[0], self.flat[-1] + 1)
 
     def on(self, block: Block) -> Array:
@@ -236,11 +236,17 @@ def stacked(parts: Sequence[Any]) -> Array:
     """Returns all the functions in some (..., n) arrays as one (m, n) array."""
     if not is_blocked(*parts):
         return xp.concatenate([part.reshape(-1, part.shape[-1]) for part in parts])
-    flat = [p.sources if isinstance(p, _Stacked) else [blocked(p)] for p in parts]
-    used = [part for part in functools.reduce(operator.iadd, flat, []) if part.functions]
+    used = [piece for part in parts for piece in _pieces(blocked(part)) if piece.functions]
     if len(used) > 1:
         return _Stacked(used)  # type: ignore[return-value]
-    return (used or flat[0])[0].reshape(-1, parts[0].shape[-1])
+    return (used or parts)[0].reshape(-1, parts[0].shape[-1])
+
+
+def _pieces(array: Blocked) -> Sequence[Blocked]:
+    """Takes a stack apart, so that stacking it again copies each block only once."""
+    if isinstance(array, _Picked) and array.is_reshaped:
+        array = array.sources[0]
+    return array.sources if isinstance(array, _Stacked) else [array]
 
 
 def at_rows(array: Any, positions: Array) -> Array:
@@ -259,6 +265,8 @@ def _picked(source: Blocked, places: Any) -> Any:
             return _Stored(xp.zeros((*places.shape, source.shape[-1]), source.dtype))
         if len(kept) < source.functions:
             source, places = source.only(kept), among_kept.reshape(places.shape)
+        if places.shape == source.shape[:-1] and np.all(np.diff(places.ravel()) == 1):
+            return source
     return _Picked(source, places)
 
 

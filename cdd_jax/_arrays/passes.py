@@ -3,7 +3,7 @@
 import collections
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import jax
@@ -21,9 +21,10 @@ from cdd_jax._arrays.running import values_at_once
 Tree = TypeVar("Tree")
 
 # For the widest array of a block, on a CPU. With fewer rows, matrix products are slow.
-_VALUES_PER_BLOCK = 2**20
-_LEAST_ROWS, _MOST_ROWS = 2**10, 2**15
+_VALUES_PER_BLOCK = 2**21
+_LEAST_ROWS, _MOST_ROWS = 2**10, 2**14
 _VALUES_CACHED = 2**27
+_BYTES_KEPT_BY_GLIBC = 31 * 2**20
 _matrix_product = functools.partial(products.einsum, "kl,ln->kn")
 
 
@@ -185,7 +186,10 @@ class _Reader:
         self.blocks = math.ceil(self.rows / size)
         self.size = math.ceil(self.rows / self.blocks)
 
-    def starts(self) -> Any:
+    def starts(self) -> Iterator[int]:
+        # glibc gives freed memory back to the system, and each block would pay to fault it in again.
+        # Once it has freed an array of this size, it keeps twice as much.
+        np.empty(_BYTES_KEPT_BY_GLIBC, np.uint8)
         for start in range(0, self.rows, self.size):
             progress.reading(start / self.rows)
             yield start

@@ -18,6 +18,8 @@ from cdd_jax._conditional.rows import Rows, scattered
 
 # A variance from this many bins has a relative error of 4%.
 BINS = 1024
+# Returns the (m, bins) sums of one block's (m, n) values times (n,) weights.
+Add = Callable[[Array, Array], Array]
 
 
 class Bins(NamedTuple):
@@ -47,15 +49,17 @@ class Bins(NamedTuple):
 
     def sums(self, values: Array, signed: bool = True) -> Array:
         """Returns the (m, bins) sums of (m, n) values, which are zero on any padding."""
-        return self.summed(lambda add, block: add(block, signed), values)
+        if not signed:
+            return self._replace(signs=xp.ones_like(self.signs)).sums(values)
+        return self.summed(lambda add, block: add(block, xp.ones_like(block[0])), values)
 
     def summed(self, function: Callable[..., Tree], *arrays: Array) -> Tree:
-        """Like `passes.summed`. The function's first argument does for a block what `sums` does."""
+        """Like `passes.summed`, but the function also gets an `Add` as its first argument."""
 
         def on_block(numbers: Array, signs: Array, *blocks: Array) -> Tree:
-            def add(values: Array, signed: bool = True) -> Array:
-                values = values * signs.astype(values.dtype)[None] if signed else values
-                return run_sums(values, numbers, self.count_of_bins)
+            def add(values: Array, weights: Array) -> Array:
+                signed = values * (weights * signs.astype(weights.dtype))[None]
+                return run_sums(signed, numbers, self.count_of_bins)
 
             return function(add, *blocks)
 

@@ -6,14 +6,13 @@ with the rows. It is the wild bootstrap, or with groups the wild cluster bootstr
 Subscripts: b a draw, m a probe, k and l functions of the basis, u a bin, n a row.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from jax import Array
 
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.passes import einsum, gram, unmixed
-from cdd_jax._conditional.bins import Bins
+from cdd_jax._conditional.bins import Add, Bins
 from cdd_jax._conditional.propensity import LabelFit
 
 
@@ -36,27 +35,36 @@ class Flips(NamedTuple):
     def of(cls, fit: LabelFit, bins: Bins) -> Self:
         matrix, functions = unmixed(fit.vectors)
 
-        def sums(add: Callable[..., Array], terms: Array, variances: Array) -> list[Array]:
-            return [add(terms), add(terms * variances[None])]
+        def sums(add: Add, functions: Array, contrast: Array, variances: Array) -> list[Array]:
+            return [add(functions, contrast), add(functions, contrast * variances)]
 
-        both = bins.summed(sums, functions * fit.contrast[None], fit.variances)
+        both = bins.summed(sums, functions, fit.contrast, fit.variances)
         imbalances, weighted = (einsum("kl,lu->ku", matrix, part) for part in both)
         return cls(fit, bins, imbalances, weighted, gram(fit.vectors, fit.variances**2))
 
-    def terms(self, probes: Array) -> Array:
-        """Returns (m, 1 + u) the sums of (m, n) probes over the contrast, and each bin's part."""
-        matrix, functions = unmixed(self.fit.vectors)
+    def terms(self, probes: Array) -> tuple[Array, Array]:
+        """Reads (m, n) probes once.
+
+        Returns:
+            (m, 1 + u) their sums over the contrast, and then each bin's part in those; and (m,)
+            their sums of squares, weighted by the labels' variances.
+        """
+        fit, (matrix, functions) = self.fit, unmixed(self.fit.vectors)
 
         def sums(
-            add: Callable[..., Array], probes: Array, contrast: Array, weighted: Array
+            add: Add, probes: Array, functions: Array, contrast: Array, variances: Array
         ) -> list[Array]:
-            terms = probes * contrast[None]
-            return [terms.sum(1, keepdims=True), add(terms), einsum("mn,ln->ml", probes, weighted)]
+            return [
+                einsum("mn,n->m", probes, contrast),
+                add(probes, contrast),
+                einsum("mn,ln->ml", probes, functions * variances[None]),
+                einsum("mn,n->m", probes**2, variances),
+            ]
 
-        weighted = functions * self.fit.variances[None]
-        observed, by_bin, inner = self.bins.summed(sums, probes, self.fit.contrast, weighted)
+        arrays = probes, functions, fit.contrast, fit.variances
+        observed, by_bin, inner, squares = self.bins.summed(sums, *arrays)
         explained = einsum("mk,ku->mu", einsum("ml,kl->mk", inner, matrix), self.imbalances)
-        return xp.hstack([observed, by_bin - explained])
+        return xp.hstack([observed[:, None], by_bin - explained]), squares
 
     def change_in_squares(self, signs: Array) -> Array:
         """Returns (b,) what balancing adds to the contrast's sum of squares, under (b, u) signs."""

@@ -20,7 +20,6 @@ from cdd_jax._arrays.control import Index, fori_loop, map_over
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import diagonal, log_sum_exp
 from cdd_jax._arrays.passes import einsum, summed
-from cdd_jax._conditional.flips import Flips
 from cdd_jax._conditional.patterns import SHARES, Patterns
 from cdd_jax._conditional.redraws import Redraws
 from cdd_jax._conditional.responses import Responses
@@ -94,12 +93,6 @@ class Terms(NamedTuple):
     overall: Array
     products: Array
 
-    @classmethod
-    def of(cls, factors: Factors, flips: Flips) -> Self:
-        outputs = xp.arange(len(factors.scores))
-        products = map_over(lambda output: flips.terms(factors.products(output)), outputs)
-        return cls(flips.terms(factors.overall), products)
-
     def overall_sums(self, multipliers: Array) -> Array:
         return einsum("bu,ku->bk", multipliers, self.overall)
 
@@ -137,6 +130,7 @@ class Probes(NamedTuple):
     """Every probe, ready for any contrast.
 
     Attributes:
+        terms: if the redraws may be of bins.
         counts: how many of the overall probes are of mean, spread, shape and trend.
         of_overall: (k,) the s.d. of each one's sum over a contrast.
         of_products: (q, simple + m) the same, for the probes of the spread and of the functions.
@@ -147,6 +141,7 @@ class Probes(NamedTuple):
     """
 
     factors: Factors
+    terms: Terms | None
     counts: tuple[int, ...]
     of_overall: Array
     of_products: Array
@@ -161,19 +156,20 @@ class Probes(NamedTuple):
         means, scores, trends, spreads, shapes = responses
         outputs, inputs = len(means), patterns.parents.shape[1]
         # Centred like this, the functions do not mistake a plain offset for a dependence on x.
-        functions = redraws.centred(patterns.functions)
+        functions = redraws.nearly_centred(patterns.functions)
         of_trend = redraws.rows.in_blocks(scores) * redraws.centred(redraws.rows.in_blocks(trends))
         parts = means, spreads, shapes, of_trend
         overall = redraws.centred(stacked(parts))
         simple = 2 * inputs if len(spreads) else 0
         squares = overall[outputs : 2 * outputs] if simple else scores[:0]
-        pairs = [(squares, functions[:simple])] if simple else []
-        variances = [redraws.variances_of_products(*pair) for pair in [*pairs, (scores, functions)]]
+        factors = Factors(overall, scores, functions, patterns.smooth, squares, simple)
+        terms, of_overall, of_products = _variances(factors, redraws)
         return cls(
-            Factors(overall, scores, functions, patterns.smooth, squares, simple),
+            factors,
+            terms,
             tuple(map(len, parts)),
-            _deviations(redraws.variances(overall)),
-            _deviations(xp.hstack(variances)),
+            _deviations(of_overall),
+            _deviations(of_products),
             _SumOfSquares.of(scores, functions[:inputs], redraws),
             _SumOfSquares.of(scores, patterns.smooth, redraws),
             inputs,
@@ -224,6 +220,20 @@ class Probes(NamedTuple):
         # Only the first few functions, the columns and their squares, also probe the spread.
         together, of_spread, first, rest = xp.split(found, [2, 2 + simple, 2 + 2 * simple], axis=1)
         return xp.hstack([xp.logaddexp(first, of_spread), rest]), together[:, 0], together[:, 1]
+
+
+def _variances(factors: Factors, redraws: Redraws) -> tuple[Terms | None, Array, Array]:
+    """Returns the variances behind the deviations of `Probes`. Bins are summed in the same pass."""
+    overall, scores, functions, smooth, squares, simple = factors
+    if redraws.flips is None:
+        pairs = [(squares, functions[:simple])] * bool(simple) + [(scores, functions)]
+        of_products = xp.hstack([redraws.variances_of_products(*pair) for pair in pairs])
+        return None, redraws.variances(overall), of_products
+    overall, of_overall = redraws.binned(overall)
+    products, of_products = map_over(
+        lambda output: redraws.binned(factors.products(output)), xp.arange(len(scores))
+    )
+    return Terms(overall, products), of_overall, of_products[:, len(smooth) :]
 
 
 def _deviations(variances: Array) -> Array:

@@ -91,6 +91,20 @@ class Redraws(NamedTuple):
         """Removes from (m, n) functions their mean over the inputs that the samples share."""
         return functions - einsum("mn,n->m", functions, self._weights)[:, None]
 
+    def nearly_centred(self, functions: Array) -> Array:
+        """Like `centred`, but among many rows the mean is that of the pilot."""
+        weights = self.rows.on_pilot(self.fit.variances)
+        means = einsum("mn,n->m", self.rows.on_pilot(functions), weights / weights.sum())
+        return functions - means[:, None]
+
+    def binned(self, probes: Array) -> tuple[Array, Array]:
+        """Returns the terms of (m, n) probes from `flips`, and their `variances`."""
+        assert self.flips is not None
+        terms, squares = self.flips.terms(probes)
+        if self.groups is None:
+            return terms, squares / self.fit.variances.sum()
+        return terms, xp.sum((terms[:, 1:] / self._length) ** 2, axis=1)
+
     def covariance(self, probes: Array) -> Array:
         """Returns the (m, m) covariance of (m, n) probes' sums over a contrast."""
         return gram(probes, self._weights) if self.groups is None else gram(self._terms(probes))
@@ -105,16 +119,20 @@ class Redraws(NamedTuple):
         """Returns (q, m) the same, for each of (q, n) responses times each of (m, n) functions."""
         if self.groups is None:
             return einsum("qn,mn->qm", self._weights[None] * responses**2, functions**2)
-        outputs = xp.arange(len(responses))
-        return map_over(lambda output: self.variances(responses[output][None] * functions), outputs)
+        return map_over(lambda response: self.variances(response[None] * functions), responses)
 
     def _terms(self, probes: Array) -> Array:
         """Returns a term for each group, or bin of groups, whose products sum to the covariance."""
         assert self.groups is not None
-        length = xp.sqrt(xp.sum(self.fit.contrast**2) + _LEAST_SQUARES)
         if self.flips is not None:
-            return self.flips.terms(probes)[:, 1:] / length
-        return self.groups.sums(self.fit.unexplained(probes) * (self.fit.contrast / length)[None])
+            return self.flips.terms(probes)[0][:, 1:] / self._length
+        return self.groups.sums(
+            self.fit.unexplained(probes) * (self.fit.contrast / self._length)[None]
+        )
+
+    @property
+    def _length(self) -> Array:
+        return xp.sqrt(xp.sum(self.fit.contrast**2) + _LEAST_SQUARES)
 
     @property
     def _weights(self) -> Array:

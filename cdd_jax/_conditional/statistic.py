@@ -14,7 +14,7 @@ from cdd_jax._conditional.columns import Columns, prepared_rows
 from cdd_jax._conditional.flips import Flips
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.patterns import Patterns
-from cdd_jax._conditional.probes import Evidence, Probes, Terms
+from cdd_jax._conditional.probes import Evidence, Probes
 from cdd_jax._conditional.propensity import LabelFit, fit_propensities
 from cdd_jax._conditional.redraws import Redraws
 from cdd_jax._conditional.responses import Responses, standardized_residuals
@@ -124,9 +124,8 @@ def evidence_in(
     def by_rows(key: Array, draws: Array) -> Evidence:
         return probes.evidence(probes.factors, redraws.contrasts(key, draws))
 
-    if redraws.flips is None:
+    if (terms := probes.terms) is None:
         return by_rows
-    terms = Terms.of(probes.factors, redraws.flips)
     binned = groups is not None or fit.variances.sum() >= _LEAST_FOR_BINS
     return lambda key, draws: cond(
         binned,

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from cdd_jax._inputs.levels import Reading, read_column
-from cdd_jax._inputs.precision import working_dtype
+from cdd_jax._inputs.precision import row_chunks, working_dtype
 from cdd_jax._inputs.reading import AnyArray
 from cdd_jax._inputs.sheets import Sheet
 from cdd_jax._inputs.variables import Variable
@@ -139,10 +139,19 @@ def _expanded(table: AnyArray, variables: Sequence[Variable], fills: AnyArray) -
     codes = np.array([[code for v in variables for code in [-1] * v.is_number + [*v.indicated]]])
     kept = np.array([None in variable.levels for variable in variables])[None, owners]
     gap_codes = np.array([v.levels.index(None) if None in v.levels else -2 for v in variables])
-    values = table.astype(fills.dtype)[:, owners]
     is_number = np.array([variable.is_number for variable in variables])[None, owners]
-    matches = (values == codes.astype(fills.dtype)) & ~is_number
-    present = library.where(codes < 0, values, matches.astype(fills.dtype))
     marks = np.where(kept, codes == gap_codes[None, owners], np.nan).astype(fills.dtype)
     absent = library.where(codes < 0, fills[None, owners], marks)
-    return library.where(library.isnan(values), absent, present)
+
+    def expand(rows: AnyArray) -> AnyArray:
+        values = rows.astype(fills.dtype)[:, owners]
+        matches = (values == codes.astype(fills.dtype)) & ~is_number
+        present = library.where(codes < 0, values, matches.astype(fills.dtype))
+        return library.where(library.isnan(values), absent, present)
+
+    if library is jnp:
+        return expand(table)
+    expanded = np.empty((len(table), len(owners)), fills.dtype)
+    for chunk in row_chunks(*expanded.shape):
+        expanded[chunk] = expand(table[chunk])
+    return expanded

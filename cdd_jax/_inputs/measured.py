@@ -7,7 +7,7 @@ from cdd_jax._inputs.encoding import Encoding
 from cdd_jax._inputs.labels import Classes, one_hot, sorted_classes
 from cdd_jax._inputs.options import Missing, Target
 from cdd_jax._inputs.pool import Pool
-from cdd_jax._inputs.precision import joined_as_given
+from cdd_jax._inputs.precision import are_exact, joined_as_given
 from cdd_jax._inputs.reading import AnyArray, Table
 from cdd_jax._inputs.row_labels import row_labels
 from cdd_jax._inputs.tables import SizeCheck, checked_rows, encoded_pairs, pooled
@@ -62,4 +62,6 @@ def measured_pool(
         labels = dict(zip(given, checked_rows(given, tables, mask, check_labels), strict=True))
         (segments,) = sorted_classes(labels, traced_mask)
         segments = segments._replace(numbers=in_order(segments.numbers))
-    return Measured(pool, in_order(joined_as_given(blocks)), encoding, classes, segments)
+    is_as_given = are_exact(blocks) and not traced_mask
+    given_rows = pool.rows if is_as_given else in_order(joined_as_given(blocks))
+    return Measured(pool, given_rows, encoding, classes, segments)

@@ -1,7 +1,8 @@
 """Joining tables into one array of JAX's working precision, with as little rounding as can be."""
 
-from collections.abc import Callable, Sequence
-from typing import cast
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, cast
 
 import jax
 import jax.numpy as jnp
@@ -17,6 +18,7 @@ from cdd_jax._inputs.warn import warn_user
 
 # Rounding beyond this share of a column's range warns. It is the accuracy promised in float32.
 _COARSEST_ROUNDING = 1e-3
+_VALUES_PER_CHUNK = 2**16
 
 
 def working_dtype(arrays: Sequence[AnyArray]) -> np.dtype:
@@ -26,6 +28,15 @@ def working_dtype(arrays: Sequence[AnyArray]) -> np.dtype:
     return jax.dtypes.canonicalize_dtype(np.float64 if wide else np.float32)
 
 
+def are_exact(blocks: list[list[AnyArray]]) -> bool:
+    """Returns whether all tables are concrete and need no rounding, so that none is shifted."""
+    tables = [table for block in blocks for table in block]
+    dtype = working_dtype(tables)
+    return all(
+        isinstance(table, np.ndarray) and np.can_cast(table.dtype, dtype) for table in tables
+    )
+
+
 def joined(blocks: list[list[AnyArray]], invariance: Invariance) -> Array:
     """Stacks the samples of each block, and sets the blocks side by side."""
     dtype = working_dtype([table for block in blocks for table in block])
@@ -33,11 +44,9 @@ def joined(blocks: list[list[AnyArray]], invariance: Invariance) -> Array:
     def stacked(blocks: list[list[AnyArray]]) -> AnyArray:
         tables = [table for block in blocks for table in block]
         if all(isinstance(table, np.ndarray) for table in tables):
-            exact = all(np.can_cast(table.dtype, dtype) for table in tables)
-            rows = np.hstack([np.vstack(b, dtype=dtype if exact else float) for b in blocks])
-            # Frames come column by column, and the order in memory would change the rounding.
-            rows = np.ascontiguousarray(rows)
-            return rows if exact else _narrowed(rows, dtype, invariance)
+            if are_exact(blocks):
+                return _filled(blocks, dtype)
+            return _narrowed(blocks, dtype, invariance)
         if len(blocks) > 1 and invariance != "common shift":
             # Block by block, so that a concrete x is still centred beside a traced y.
             return jnp.hstack([stacked([block]) for block in blocks])
@@ -50,10 +59,11 @@ def joined(blocks: list[list[AnyArray]], invariance: Invariance) -> Array:
 def joined_as_given(blocks: list[list[AnyArray]]) -> AnyArray:
     """Like `joined`, but the columns keep their origin, whatever that costs in rounding."""
     tables = [table for block in blocks for table in block]
-    library = np if all(isinstance(table, np.ndarray) for table in tables) else jnp
     dtype = working_dtype(tables)
     with np.errstate(over="ignore"):
-        return library.hstack([library.vstack([t.astype(dtype) for t in b]) for b in blocks])
+        if all(isinstance(table, np.ndarray) for table in tables):
+            return _filled(blocks, dtype)
+        return jnp.hstack([jnp.vstack([t.astype(dtype) for t in b]) for b in blocks])
 
 
 def joined_rows(blocks: list[list[AnyArray]], sources: Array, invariance: Invariance) -> Array:
@@ -106,14 +116,53 @@ def is_concrete_nan(value: Array) -> bool:
     return not isinstance(value, jax.core.Tracer) and bool(np.isnan(np.asarray(value)).any())
 
 
-def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.ndarray:
+def row_chunks(rows: int, columns: int) -> Iterator[slice]:
+    """Divides a table's rows, so that working on a part takes little memory."""
+    size = max(_VALUES_PER_CHUNK // columns, 1)
+    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
+
+
+def _filled(
+    blocks: list[list[Any]],
+    dtype: np.dtype,
+    convert: Callable[[np.ndarray, slice], np.ndarray] = lambda values, _: values,
+) -> np.ndarray:
+    """Joins concrete tables a few rows at a time. `convert` gets those, and their columns' place."""
+    widths = [block[0].shape[1] for block in blocks]
+    # Frames come column by column, and the order in memory would change the rounding.
+    rows = np.empty((sum(map(len, blocks[0])), sum(widths)), dtype, order="C")
+    for block, columns in zip(blocks, _places(widths), strict=True):
+        for table, own in zip(block, _places(map(len, block)), strict=True):
+            for chunk in row_chunks(*table.shape):
+                rows[own][chunk, columns] = convert(table[chunk], columns)
+    return rows
+
+
+def _places(lengths: Iterable[int]) -> list[slice]:
+    return [slice(*ends) for ends in itertools.pairwise(itertools.accumulate(lengths, initial=0))]
+
+
+def _central_values(tables: list[np.ndarray]) -> np.ndarray:
+    """Returns the `central_rows` of the stacked tables."""
+    step = central_rows(sum(map(len, tables))).step
+    places = zip(tables, _places(map(len, tables)), strict=True)
+    return np.vstack([table[-own.start % step :: step] for table, own in places], dtype=float)
+
+
+def _narrowed(blocks: list[list[Any]], dtype: np.dtype, invariance: Invariance) -> np.ndarray:
     """Removes what the result ignores before rounding, so that timestamps keep their detail."""
-    centres = np.median(rows[central_rows(len(rows))], axis=0)
-    rows = rows - (np.median(centres) if invariance == "common shift" else centres)
-    low, high = rows.min(axis=0), rows.max(axis=0)
+    centres = np.median(np.hstack([_central_values(block) for block in blocks]), axis=0)
+    if invariance == "common shift":
+        centres = np.full_like(centres, np.median(centres))
+    low, high = (
+        np.hstack([end([end(t, axis=0).astype(float) for t in b], axis=0) for b in blocks])
+        - centres
+        for end in (np.min, np.max)
+    )
     largest = np.maximum(-low, high)
     if invariance == "column shifts and scales":
-        return (rows / np.where(largest == 0, 1, largest)).astype(dtype)
+        scales = np.where(largest == 0, 1, largest)
+        return _filled(blocks, dtype, lambda values, own: (values - centres[own]) / scales[own])
     check_range("column {}", largest, dtype)
     blurred = (low < high) & (largest * np.finfo(dtype).eps > _COARSEST_ROUNDING * (high - low))
     if blurred.any():
@@ -122,4 +171,4 @@ def _narrowed(rows: np.ndarray, dtype: np.dtype, invariance: Invariance) -> np.n
             "values; standardize the columns, or enable jax_enable_x64.",
             RuntimeWarning,
         )
-    return rows.astype(dtype)
+    return _filled(blocks, dtype, lambda values, own: values - centres[own])
