@@ -102,11 +102,14 @@ class Blocked:
     __mul__, __rmul__ = _operator(operator.mul), _operator(operator.mul, True)
     __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, True)
     __and__, __rand__ = _operator(operator.and_), _operator(operator.and_, True)
-    __pow__, __neg__, __abs__ = map(_operator, (operator.pow, operator.neg, operator.abs))
-    __lt__, __gt__, __ge__ = map(_operator, (operator.lt, operator.gt, operator.ge))
+    __neg__, __abs__ = _operator(operator.neg), _operator(operator.abs)
+    __lt__, __gt__ = _operator(operator.lt), _operator(operator.gt)
+    __pow__ = _operator(operator.pow)
 
 
 class _Stored(Blocked):
+    """An ordinary array."""
+
     def __init__(self, array: Array) -> None:
         super().__init__(array.shape, array.dtype, [array])
 
@@ -115,6 +118,8 @@ class _Stored(Blocked):
 
 
 class _Mapped(Blocked):
+    """A function of other arrays, which acts on each row by itself."""
+
     def __init__(self, function: Callable[..., Array], sources: Sequence[Any]) -> None:
         rows = next(source.shape[-1] for source in sources if isinstance(source, Blocked))
         with np.errstate(all="ignore"):
@@ -129,6 +134,8 @@ class _Mapped(Blocked):
 
 
 class _Pointwise(_Mapped):
+    """One that acts on each value by itself, and so can be computed for a few functions only."""
+
     def only(self, kept: np.ndarray) -> Any:
         def part(source: Any) -> Any:
             if not getattr(source, "ndim", 0):
@@ -144,6 +151,10 @@ class _Pointwise(_Mapped):
 
 
 class _Picked(Blocked):
+    """The functions at some flat places in another array."""
+
+    places: Any
+
     def __init__(self, source: Blocked, places: Any) -> None:
         if isinstance(source, _Picked):
             outer = source.places.ravel()
@@ -166,6 +177,8 @@ class _Picked(Blocked):
 
 
 class _Stacked(Blocked):
+    """The functions of several arrays, one after another."""
+
     def __init__(self, parts: Sequence[Any]) -> None:
         shape = sum(part.functions for part in parts), parts[0].shape[-1]
         super().__init__(shape, np.result_type(*(part.dtype for part in parts)), parts)
@@ -182,6 +195,9 @@ class _Stacked(Blocked):
 
 class Mixed(Blocked):
     """A (k, l) matrix times (l, n) functions. A sum over the rows can leave the matrix to last."""
+
+    matrix: Array
+    source: Any
 
     def __init__(self, matrix: Array, source: Any, product: Callable[..., Array]) -> None:
         if isinstance(source, Mixed):
@@ -202,6 +218,8 @@ class Mixed(Blocked):
 
 
 class _Reordered(Blocked):
+    """Another array's rows at some positions."""
+
     def __init__(self, source: Blocked, positions: Array) -> None:
         super().__init__((*source.shape[:-1], len(positions)), source.dtype, [source])
         self.positions = positions

@@ -1,6 +1,7 @@
 """Passes over the rows of blocked arrays. An ordinary array is the case of one block."""
 
 import collections
+import contextlib
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import on_numpy, xp
 from cdd_jax._arrays.numerics import diagonal, epsilon
 from cdd_jax._arrays.running import values_at_once
+from cdd_jax._arrays.threads import in_threads
 
 Tree = TypeVar("Tree")
 
@@ -37,13 +39,15 @@ def summed(function: Callable[..., Tree], *arrays: Any) -> Tree:
         return function(*arrays)
     reader = _Reader(arrays)
     if on_numpy():
-        terms = (jax.tree.flatten(function(*reader.read(start))) for start in reader.starts())
+        terms = reader.each(lambda start: jax.tree.flatten(function(*reader.read(start))))
         first, structure = next(terms)
         totals = [np.array(leaf, float) for leaf in first]
         for leaves, _ in terms:
             for total, leaf in zip(totals, leaves, strict=True):
                 total += leaf
-        return structure.unflatten([t.astype(f.dtype) for t, f in zip(totals, first, strict=True)])
+        return jax.tree.unflatten(
+            structure, [t.astype(f.dtype) for t, f in zip(totals, first, strict=True)]
+        )
 
     # Kahan's summation, since thousands of blocks would otherwise cost two digits in float32.
     def add(index: Array, state: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -70,14 +74,18 @@ def held(arrays: Tree) -> Tree:
         pairs = zip(results, reader.read(start), strict=True)
         return [lax.dynamic_update_slice_in_dim(whole, part, start, -1) for whole, part in pairs]
 
+    def fill_in_place(start: int) -> None:
+        for whole, part in zip(results, reader.read(start), strict=True):
+            whole[..., start : start + reader.size] = part
+
     if on_numpy():
-        for start in reader.starts():
-            for whole, part in zip(results, reader.read(start), strict=True):
-                whole[..., start : start + reader.size] = part
+        list(reader.each(fill_in_place))
     else:
         results = lax.fori_loop(0, reader.blocks, fill, results)
     found = iter(results)
-    return structure.unflatten([next(found) if is_blocked(leaf) else leaf for leaf in leaves])
+    return jax.tree.unflatten(
+        structure, [next(found) if is_blocked(leaf) else leaf for leaf in leaves]
+    )
 
 
 def cached(array: Array, beside: int = 0) -> Array:
@@ -142,7 +150,8 @@ def einsum(subscripts: str, left: Array, right: Array) -> Array:
     if row in result:
         return rowwise(functools.partial(products.einsum, subscripts), left, right)
 
-    operands, matrices = [], []
+    operands: list[Any] = []
+    matrices: list[tuple[str, Array]] = []
     for operand, own, other in (left, first, second), (right, second, first):
         if isinstance(operand, Mixed) and own[0] not in other:
             matrices.append((own[0], operand.matrix))
@@ -186,13 +195,16 @@ class _Reader:
         self.blocks = math.ceil(self.rows / size)
         self.size = math.ceil(self.rows / self.blocks)
 
-    def starts(self) -> Iterator[int]:
-        # glibc gives freed memory back to the system, and each block would pay to fault it in again.
-        # Once it has freed an array of this size, it keeps twice as much.
+    def each(self, function: Callable[[int], Tree]) -> Iterator[Tree]:
+        """Yields a function of each block's first row, on NumPy."""
+        # glibc gives freed memory back to the system, so each block would fault it in again. Once
+        # it has freed an array of this size, it keeps twice as much.
         np.empty(_BYTES_KEPT_BY_GLIBC, np.uint8)
-        for start in range(0, self.rows, self.size):
-            progress.reading(start / self.rows)
-            yield start
+        starts = range(0, self.rows, self.size)
+        with contextlib.closing(in_threads(function, starts)) as results:
+            for index, result in enumerate(results):
+                progress.reading(index / len(starts))
+                yield result
 
     def start(self, index: Array) -> Array:
         """Compiled code needs blocks of one size, so its last overlaps the one before."""

@@ -13,20 +13,21 @@ from jax import Array
 from cdd_jax._arrays.blocked import at_rows, blocked
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.passes import Tree, summed
-from cdd_jax._arrays.products import run_sums
-from cdd_jax._conditional.rows import Rows, scattered
+from cdd_jax._arrays.products import run_sums, running_sums
+from cdd_jax._conditional.rows import scattered
 
 # A variance from this many bins has a relative error of 4%.
 BINS = 1024
+_LEAST_WEIGHT = 1e-20
 # Returns the (m, bins) sums of one block's (m, n) values times (n,) weights.
 Add = Callable[[Array, Array], Array]
 
 
 class Bins(NamedTuple):
-    """Runs of rows, or of whole groups. If the groups are few, each has a bin of its own.
+    """Some rows or whole groups in each bin. If those are few, each has a bin of its own.
 
     Attributes:
-        order: (n,) the rows, one group after another; None if they are independent.
+        order: (n,) the rows, one bin after another; None if that is their own order.
         numbers: (n,) the bin of each, in that order.
         signs: (n,) the sign of each, in that order.
     """
@@ -34,18 +35,27 @@ class Bins(NamedTuple):
     order: Array | None
     numbers: Array
     signs: Array
-    count_of_bins: int
+    length: int
 
     @classmethod
-    def of(cls, rows: Rows, leaders: Array | None, count: int = BINS) -> Self:
-        """Takes (n,) numbers that are equal within a group, if there are groups."""
-        order, units = None, xp.minimum(xp.arange(rows.length, dtype=xp.int32), rows.count - 1)
-        if leaders is not None:
-            order = xp.argsort(leaders, stable=True).astype(xp.int32)
-            ordered = leaders[order]
-            units = xp.cumsum(xp.diff(ordered, prepend=ordered[:1]) > 0, dtype=xp.int32)
-        signs = (scattered(units) < 0.5).astype(xp.int8) * 2 - 1
-        return cls(order, (units // (units[-1] // count + 1)).astype(xp.int16), signs, count)
+    def of_rows(cls, weights: Array, length: int = BINS) -> Self:
+        """Cuts the rows into runs of about equal (n,) weight.
+
+        With runs of equal length, a small sample beside a large one would fill only a few bins.
+        """
+        shares = running_sums(weights) / (weights.sum() + _LEAST_WEIGHT)
+        numbers = xp.clip(shares * length, 0, length - 1).astype(xp.int16)
+        return cls(None, numbers, _signs(xp.arange(len(weights), dtype=xp.int32)), length)
+
+    @classmethod
+    def of_groups(cls, leaders: Array, length: int = BINS) -> Self:
+        """Deals the groups out to the bins in turn, given (n,) numbers that are equal in each."""
+        by_group = xp.argsort(leaders, stable=True).astype(xp.int32)
+        ordered = leaders[by_group]
+        groups = xp.cumsum(xp.diff(ordered, prepend=ordered[:1]) > 0, dtype=xp.int32)
+        numbers = (groups % length).astype(xp.int16)
+        by_bin = xp.argsort(numbers, stable=True)
+        return cls(by_group[by_bin], numbers[by_bin], _signs(groups[by_bin]), length)
 
     def sums(self, values: Array, signed: bool = True) -> Array:
         """Returns the (m, bins) sums of (m, n) values, which are zero on any padding."""
@@ -59,7 +69,7 @@ class Bins(NamedTuple):
         def on_block(numbers: Array, signs: Array, *blocks: Array) -> Tree:
             def add(values: Array, weights: Array) -> Array:
                 signed = values * (weights * signs.astype(weights.dtype))[None]
-                return run_sums(signed, numbers, self.count_of_bins)
+                return run_sums(signed, numbers, self.length)
 
             return function(add, *blocks)
 
@@ -67,3 +77,7 @@ class Bins(NamedTuple):
         if self.order is not None:
             ordered = [at_rows(array, self.order) for array in ordered]
         return summed(on_block, self.numbers, self.signs, *ordered)
+
+
+def _signs(units: Array) -> Array:
+    return (scattered(units) < 0.5).astype(xp.int8) * 2 - 1

@@ -33,7 +33,7 @@ class Groups(NamedTuple):
 
     @classmethod
     def led_by(cls, leaders: Array, rows: Rows) -> Self:
-        return cls(leaders, rows, Bins.of(rows, leaders) if rows.are_many else None)
+        return cls(leaders, rows, Bins.of_groups(leaders) if rows.are_many else None)
 
     @classmethod
     def of(cls, labels: Array, rows: Rows) -> Self:

@@ -10,6 +10,7 @@ from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import nan_unless
 from cdd_jax._arrays.pvalues import pvalues
 from cdd_jax._arrays.random import threefry_key
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.redraws import OBSERVED
 from cdd_jax._conditional.results import Changes, ConditionalResult
@@ -39,7 +40,7 @@ def two_sample_result(
         # Only the observed labels, which come first, need their evidence by column.
         return evidence.kinds, evidence.functions[:1]
 
-    progress.reached("redrawing")
+    progress.reached(steps.REDRAWING)
     batch_size = batch_size if rows.are_many else within_cache(batch_size, rows.length)
     kinds, by_function = map_over_devices(evaluate, permutations + 1, batch_size, mesh)
     statistics = kinds.max(axis=1)

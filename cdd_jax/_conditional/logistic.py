@@ -63,7 +63,7 @@ class _Newton(NamedTuple):
 
 
 def by_newton(vectors: Array, labels: Array, share: Array, ridge: Array) -> Array:
-    """Newton's method, for blocked vectors. Its steps cost more, and it reads them far less often."""
+    """Newton's method, for blocked vectors. It takes far fewer passes over the rows."""
 
     def improve(state: _Newton) -> _Newton:
         steps, coefficients, fit, _ = state

@@ -74,7 +74,7 @@ class Redraws(NamedTuple):
         """Like `contrasts`, as (b, 1 + u) multiples of the terms from `flips`."""
         assert self.flips is not None
         keys, observed = fold_in(key[:, None], draws)[..., None], (draws == OBSERVED)[:, None]
-        contrast, bins = self.fit.contrast, xp.arange(self.flips.bins.count_of_bins)
+        contrast, bins = self.fit.contrast, xp.arange(self.flips.bins.length)
         signs = xp.where(observed, 0, xp.where(uniform(keys, bins[None]) < 0.5, 1, -1))
         signs = signs.astype(contrast.dtype)
         squares = xp.sum(contrast**2) + self.flips.change_in_squares(signs)[:, None]

@@ -43,7 +43,7 @@ class Responses(NamedTuple):
         groups: Groups | None,
         continuous: bool,
     ) -> Self:
-        """Takes standardised (q, n) y, which of it is inflated, and the (s, n) labels of the samples."""
+        """Takes standardised (q, n) y, its `is_inflated`, and the (s, n) labels of the samples."""
         unexplained = standardized_residuals(basis, xp.vstack([labels, y]), rows)
         surprises, residuals = unexplained[: len(labels)], unexplained[len(labels) :]
         offset = offsets(residuals, surprises, rows, groups)

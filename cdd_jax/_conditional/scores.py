@@ -125,7 +125,8 @@ def robust_fit(basis: Basis, residuals: Array, inflated: Array, rows: Rows) -> R
             steps = xp.where(settled.all(), _STEPS, steps)  # type: ignore[assignment]
         return steps + 1, residuals - _STEP * step
 
-    robust = while_loop(lambda state: state[0] < _STEPS, descend, (0, residuals))[1]
+    start: tuple[Index, Array] = 0, residuals
+    robust = while_loop(lambda state: state[0] < _STEPS, descend, start)[1]
     gradient, curvature = _scores(robust, rows)
     return RobustFit(*(xp.where(inflated, residuals, v) for v in (robust, gradient / curvature)))
 

@@ -11,6 +11,7 @@ from jax import Array
 from cdd_jax._arrays import progress
 from cdd_jax._arrays.control import Index, as_index, cond, fori_loop, padded
 from cdd_jax._arrays.namespace import xp
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.basis import (
     ENTRY_THRESHOLD,
     ROWS_PER_FUNCTION,
@@ -85,7 +86,7 @@ def selected(
             and of scale. Otherwise it favours functions that happen to resemble the change, and
             they absorb a part of it. It also takes every column that there is room for.
     """
-    progress.reached("choosing functions of x")
+    progress.reached(steps.CHOOSING)
     z, ranks, y = columns
     fixed = dictionary(z, ranks, xp.vstack([labels, y]), rows)
     capacity, own = _capacity(rows.count, len(z)), slice(len(labels), len(labels) + len(y))

@@ -8,6 +8,7 @@ from jax import Array
 from cdd_jax._arrays import progress
 from cdd_jax._arrays.control import cond
 from cdd_jax._arrays.namespace import xp
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.basis import Basis
 from cdd_jax._conditional.bins import BINS, Bins
 from cdd_jax._conditional.columns import Columns, prepared_rows
@@ -52,12 +53,12 @@ def explained(
         table: (n, d) the pooled rows, whose last `outputs` columns are y.
     """
     continuous = target == "continuous"
-    progress.reached("ranking the columns")
+    progress.reached(steps.RANKING)
     z, ranks, y = prepared_rows(table[:, :-outputs], table[:, -outputs:], rows)
     # Two columns of class indicators are two classes, and each is 1 less the other.
     columns = Columns(z, ranks, y[:1] if not continuous and outputs == 2 else y)
     candidates, basis, scaled, inflated = selected(columns, labels, rows, groups, spread=continuous)
-    progress.reached("fitting y")
+    progress.reached(steps.FITTING_Y)
     responses = Responses.of(basis, scaled, inflated, labels, rows, groups, continuous)
     return Explained(basis, responses, Patterns.of(candidates, ranks, rows), y)
 
@@ -98,7 +99,7 @@ def adjusted(
     second = rows.masked(second.astype(table.dtype))
     labels = rows.standardized(second[None]) if known is None else xp.zeros_like(second[None])
     basis, responses, patterns, y = explained(table, outputs, labels, rows, groups, target)
-    progress.reached("fitting the label")
+    progress.reached(steps.FITTING_LABEL)
     propensities = fit_propensities(basis, second, rows, groups) if known is None else known
     fit = LabelFit.of(basis, second, propensities, rows, groups)
     redraws = Redraws(fit, rows, groups, known is not None)
@@ -111,14 +112,17 @@ def evidence_in(
     redraws: Redraws, responses: Responses, patterns: Patterns
 ) -> Callable[[Array, Array], Evidence]:
     """Returns `Adjusted.evidence`. Among many rows it redraws bins, wherever that is as good."""
-    progress.reached("looking for a change")
+    progress.reached(steps.PROBING)
     fit, rows, groups = redraws.fit, redraws.rows, redraws.groups
     # Only a redraw of each row's label makes the level exact with known propensities.
     if rows.are_many and (groups is not None or not redraws.known):
         probes_per_bin = len(responses.means) * (len(patterns.shares) + 2 * len(patterns.smooth))
-        count = max(_MOST_TERMS // probes_per_bin, _LEAST_BINS)
-        leaders = None if groups is None else groups.leaders
-        redraws = redraws._replace(flips=Flips.of(fit, Bins.of(rows, leaders, min(count, BINS))))
+        length = min(max(_MOST_TERMS // probes_per_bin, _LEAST_BINS), BINS)
+        if groups is None:
+            bins = Bins.of_rows(fit.contrast**2, length)
+        else:
+            bins = Bins.of_groups(groups.leaders, length)
+        redraws = redraws._replace(flips=Flips.of(fit, bins))
     probes = Probes.of(responses, patterns, redraws)
 
     def by_rows(key: Array, draws: Array) -> Evidence:

@@ -7,7 +7,9 @@ import numpy as np
 from jax import Array
 
 from cdd_jax._arrays.devices import local_mesh
+from cdd_jax._arrays.progress import shown
 from cdd_jax._arrays.running import run
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.kernel import two_sample_result
 from cdd_jax._conditional.limits import (
     check_size,
@@ -17,7 +19,14 @@ from cdd_jax._conditional.limits import (
 )
 from cdd_jax._conditional.naming import named_result
 from cdd_jax._conditional.results import ConditionalResult
-from cdd_jax._inputs.options import Missing, Target, check_count, check_missing, key_words
+from cdd_jax._inputs.options import (
+    Missing,
+    Target,
+    check_choice,
+    check_count,
+    check_missing,
+    key_words,
+)
 from cdd_jax._inputs.pool import Pool
 from cdd_jax._inputs.precision import check_computed
 from cdd_jax._inputs.reading import AnyArray, Table, numeric_array
@@ -40,6 +49,7 @@ def conditional_test(
     batch_size: int | None = None,
     where: PerSample | None = None,
     missing: Missing = "refuse",
+    progress: bool = False,
 ) -> ConditionalResult:
     """Tests whether p(y|x) is the same in two samples, whether or not p(x) is.
 
@@ -69,6 +79,7 @@ def conditional_test(
             every sample size.
         missing: "keep" makes a gap (NaN, None or null) in x a value of its own: a level of a
             category, or for a number the median with an indicator. Gaps in y are always refused.
+        progress: whether a direct call that takes over a second shows a bar on standard error.
 
     Raises:
         ValueError: for a bad shape, option or concrete value. A bad traced value gives a NaN
@@ -91,6 +102,7 @@ def conditional_test(
     words = key_words(key)
     check_count("permutations", permutations)
     check_missing(missing)
+    check_choice("progress", progress, (False, True))
     xs = {"x1": x1, "x2": x2}
     pool, encoding = encoded_pool(
         xs,
@@ -106,15 +118,16 @@ def conditional_test(
     if propensities is not None:
         propensities = _checked_propensities(propensities, pool)
     arrays = words, pool, propensities, pooled_groups(groups, xs, pool)
-    result = run(
-        two_sample_result,
-        *arrays,
-        work=fitting_work(len(pool.rows), pool.rows.shape[1], int(permutations) * pool.outputs),
-        target=target,
-        permutations=int(permutations),
-        batch_size=int(batch_size),
-        mesh=local_mesh(arrays),
-    )
+    with shown(progress, "conditional_test", steps.OF_TEST):
+        result = run(
+            two_sample_result,
+            *arrays,
+            work=fitting_work(len(pool.rows), pool.rows.shape[1], int(permutations) * pool.outputs),
+            target=target,
+            permutations=int(permutations),
+            batch_size=int(batch_size),
+            mesh=local_mesh(arrays),
+        )
     check_computed(result.pvalue)
     warn_if_poor_overlap(result.overlap, "the test rests on few rows")
     return named_result(result, encoding.variables)

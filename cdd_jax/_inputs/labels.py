@@ -103,6 +103,16 @@ def _sorted_traced(classes: Classes, labels: Array) -> Classes:
 
 def coded(tables: Mapping[str, np.ndarray]) -> tuple[dict[str, np.ndarray], int]:
     """Returns labels as numbers that JAX can hold, NaN where missing, and how many differ."""
+    if len({table.dtype for table in tables.values()}) == 1:
+        joined = np.concatenate(list(tables.values()))
+        if joined.dtype.kind in "biuf":
+            distinct, numbers = np.unique(joined, return_inverse=True)
+            known = np.flatnonzero(usable_labels(distinct))
+            lookup = np.full(len(distinct), np.nan, np.float32)
+            lookup[known] = np.arange(len(known))
+            ends = np.cumsum([len(table) for table in tables.values()])[:-1]
+            parts = np.split(lookup[numbers.reshape(joined.shape)], ends)
+            return dict(zip(tables, parts, strict=True)), len(known)
     with_text = [n for n, table in tables.items() if any(isinstance(v, str) for v in table.flat)]
     if 0 < len(with_text) < len(tables):
         raise ValueError(

@@ -127,7 +127,7 @@ def _filled(
     dtype: np.dtype,
     convert: Callable[[np.ndarray, slice], np.ndarray] = lambda values, _: values,
 ) -> np.ndarray:
-    """Joins concrete tables a few rows at a time. `convert` gets those, and their columns' place."""
+    """Joins concrete tables a few rows at a time. `convert` also gets their columns' place."""
     widths = [block[0].shape[1] for block in blocks]
     # Frames come column by column, and the order in memory would change the rounding.
     rows = np.empty((sum(map(len, blocks[0])), sum(widths)), dtype, order="C")

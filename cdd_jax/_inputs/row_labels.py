@@ -57,7 +57,8 @@ def pooled_groups(groups: Any, xs: Mapping[str, Table], pool: Pool) -> AnyArray 
     labels = {name: _comparable(given[name], table) for name, table in tables.items()}
     numbers = pool.as_pooled(np.vstack(list(coded(labels)[0].values()))[:, 0])
     if isinstance(numbers, np.ndarray):
-        used = np.isin(np.arange(pool.given_rows), pool.as_pooled(np.arange(pool.given_rows)))
+        used = np.zeros(pool.given_rows, bool)
+        used[pool.as_pooled(np.arange(pool.given_rows))] = True
         ends = np.cumsum([len(table) for table in labels.values()])
         for (name, table), own in zip(labels.items(), np.split(used, ends[:-1]), strict=True):
             check_labels(name, table, own)

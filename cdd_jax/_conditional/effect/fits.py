@@ -16,6 +16,7 @@ from cdd_jax._arrays import progress
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.passes import across, einsum, gram, held
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.columns import Columns
 from cdd_jax._conditional.effect.least_squares import (
     RIDGE,
@@ -76,7 +77,7 @@ def adjusted_for_change(
     y = rows.standardized(y - shifts[:, None] * label)
     trend = rows.standardized(held(fitted(y[:1], vectors, vectors)))[0]
     selection = selected(Columns(z, ranks, y), label, rows, groups, spread=spread, trend=trend)
-    progress.reached("fitting the label")
+    progress.reached(steps.FITTING_LABEL)
     second = rows.masked(second.astype(z.dtype))
     propensities = fit_propensities(selection.basis, second, rows, groups)
     return selection, LabelFit.of(selection.basis, second, propensities, rows, groups)
@@ -104,7 +105,7 @@ def contributions(
     groups: Groups | None,
 ) -> Contributions:
     """Returns the contributions of (t, n) responses, of which the first `outputs` are y."""
-    progress.reached("fitting y")
+    progress.reached(steps.FITTING_Y)
     candidates, basis, *_ = selection
     # The second pass removes the rounding errors of the first.
     left = basis.residuals(basis.residuals(xp.vstack([fit.second, responses])))

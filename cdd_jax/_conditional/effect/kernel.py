@@ -14,6 +14,7 @@ from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import nan_unless
 from cdd_jax._arrays.passes import held
 from cdd_jax._arrays.random import threefry_key, uniform
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.columns import Columns, prepared_rows
 from cdd_jax._conditional.effect.estimates import Standardized, estimated
 from cdd_jax._conditional.effect.fits import (
@@ -63,7 +64,7 @@ def unlabelled_effect(
         pool, y, second, rows, groups, continuous
     )
 
-    progress.reached("estimating")
+    progress.reached(steps.SEARCHING)
     real = xp.arange(rows.length) < rows.count
     if segments is None:
         units = xp.arange(rows.length) if groups is None else groups.leaders
@@ -80,6 +81,7 @@ def unlabelled_effect(
         subset = Subset.of(everything, members & real, rows.count, groups)
         return estimated(subset, free_share, widening, confidence, not continuous)
 
+    progress.reached(steps.ESTIMATING)
     estimates = map_over(among, xp.vstack([real, found.members]))
     valid = xp.isfinite(pool.rows).all() & (confidence > 0) & (confidence < 1)
     if segments is not None:
@@ -123,7 +125,7 @@ def _fitted(
     pool: Pool, y: Array, second: Array, rows: Rows, groups: Groups | None, continuous: bool
 ) -> _Fitted:
     """Fits the label and the (n, t) responses to x."""
-    progress.reached("ranking the columns")
+    progress.reached(steps.RANKING)
     outputs = pool.outputs
     z, ranks, tamed = prepared_rows(pool.rows[:, :-outputs], y, rows)
     # Two columns of class indicators are two classes, and each is 1 less the other.

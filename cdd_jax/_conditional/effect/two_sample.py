@@ -10,7 +10,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.progress import shown
 from cdd_jax._arrays.running import run
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.effect.kernel import unlabelled_effect
 from cdd_jax._conditional.effect.naming import in_users_columns
 from cdd_jax._conditional.effect.results import Effect
@@ -22,6 +24,7 @@ from cdd_jax._inputs.options import (
     Missing,
     Scalar,
     Target,
+    check_choice,
     check_missing,
     checked_number,
     key_words,
@@ -49,6 +52,7 @@ def conditional_effect(
     confidence: Scalar = 0.95,
     where: PerSample | None = None,
     missing: Missing = "refuse",
+    progress: bool = False,
 ) -> Effect:
     """Estimates how much p(y|x) changed between two samples, and where, with intervals.
 
@@ -75,6 +79,7 @@ def conditional_effect(
         confidence: the chance that each interval holds the true value.
         where: a pair of boolean masks of the rows to use, as in `conditional_test`.
         missing: "keep" makes a gap in x a value of its own, as in `conditional_test`.
+        progress: whether a direct call that takes over a second shows a bar on standard error.
 
     Raises:
         ValueError: for a bad shape, option or concrete value. A bad traced value makes every
@@ -95,6 +100,7 @@ def conditional_effect(
     """
     words, confidence = key_words(key), _checked_confidence(confidence)
     check_missing(missing)
+    check_choice("progress", progress, (False, True))
     xs = {"x1": x1, "x2": x2}
     data = measured_pool(
         xs,
@@ -106,19 +112,20 @@ def conditional_effect(
         check_size=functools.partial(check_size, target),
     )
     rows, columns = data.pool.rows.shape
-    effect = run(
-        unlabelled_effect,
-        words,
-        data.pool,
-        data.given,
-        data.segments and data.segments.numbers,
-        pooled_groups(groups, xs, data.pool),
-        confidence,
-        work=fitting_work(rows, columns),
-        target=target,
-        named=data.segments.columns if data.segments else 0,
-        scalar=target == "continuous" and numeric_array("y1", y1).ndim == 1,
-    )
+    with shown(progress, "conditional_effect", steps.OF_EFFECT):
+        effect = run(
+            unlabelled_effect,
+            words,
+            data.pool,
+            data.given,
+            data.segments and data.segments.numbers,
+            pooled_groups(groups, xs, data.pool),
+            confidence,
+            work=fitting_work(rows, columns),
+            target=target,
+            named=data.segments.columns if data.segments else 0,
+            scalar=target == "continuous" and numeric_array("y1", y1).ndim == 1,
+        )
     check_computed(effect.overlap)
     effect = _labelled(effect, data)
     _warn_if_unreliable(effect, columns - data.pool.outputs, named=by is not None)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import jax
 from jax import Array
 
+from cdd_jax._arrays import progress
 from cdd_jax._arrays.batches import map_batches, within_cache
 from cdd_jax._arrays.control import as_index, cond, fori_loop, map_over, trimmed, while_loop
 from cdd_jax._arrays.namespace import xp
@@ -19,6 +20,7 @@ from cdd_jax._arrays.numerics import log_sum_exp, nan_unless
 from cdd_jax._arrays.products import einsum, running_sums
 from cdd_jax._arrays.pvalues import pvalues
 from cdd_jax._arrays.random import threefry_key
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.ksample.results import KSampleResult
 from cdd_jax._conditional.probes import chi_squared_z, evidence_of
@@ -139,6 +141,7 @@ def _round(
             label.any(), lambda: fit_propensities(basis, label, rows, groups), lambda: label
         )
 
+    progress.reached(steps.FITTING_LABEL)
     propensities = map_over(chances, labels)
     propensities = propensities / propensities.sum(axis=0, keepdims=True)
     earlier = running_sums(propensities.T).T - propensities
@@ -152,6 +155,7 @@ def _round(
             found = evidence_for(key, indices + OBSERVED)
             return found.kinds.max(axis=1), found.offsets
 
+        progress.reached(steps.REDRAWING)
         batch = batch_size if rows.are_many else within_cache(batch_size, rows.length)
         evidence, offsets = map_batches(evaluate, permutations + 1, batch)
         return evidence, offsets, fit.overlap

@@ -6,7 +6,9 @@ from typing import Any
 
 from jax import Array
 
+from cdd_jax._arrays.progress import shown
 from cdd_jax._arrays.running import run
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.ksample.kernel import ksample_result
 from cdd_jax._conditional.ksample.results import KSampleResult
 from cdd_jax._conditional.limits import (
@@ -16,7 +18,14 @@ from cdd_jax._conditional.limits import (
     redraws_per_batch,
     warn_if_poor_overlap,
 )
-from cdd_jax._inputs.options import Missing, Target, check_count, check_missing, key_words
+from cdd_jax._inputs.options import (
+    Missing,
+    Target,
+    check_choice,
+    check_count,
+    check_missing,
+    key_words,
+)
 from cdd_jax._inputs.precision import check_computed
 from cdd_jax._inputs.reading import Table
 from cdd_jax._inputs.row_labels import pooled_groups
@@ -33,6 +42,7 @@ def conditional_ksample_test(
     permutations: int = 500,
     where: PerSample | None = None,
     missing: Missing = "refuse",
+    progress: bool = False,
 ) -> KSampleResult:
     """Tests whether p(y|x) is the same in all of k samples, and says which differ.
 
@@ -48,6 +58,7 @@ def conditional_ksample_test(
             1 / (permutations + 1), however many samples there are, unless groups are few.
         where: one boolean mask for each sample, as in `conditional_test`.
         missing: "keep" makes a gap in x a value of its own, as in `conditional_test`.
+        progress: whether a direct call that takes over a second shows a bar on standard error.
 
     Raises:
         ValueError: for a bad shape, option or concrete value. A bad traced value gives NaN
@@ -68,20 +79,22 @@ def conditional_ksample_test(
     words = key_words(key)
     check_count("permutations", permutations)
     check_missing(missing)
+    check_choice("progress", progress, (False, True))
     xs, ys = _named(samples)
     size_check = functools.partial(check_size, target, samples=len(xs))
     pool, _ = encoded_pool(xs, ys, target, missing=missing, where=where, check_size=size_check)
     rows, columns = pool.rows.shape
-    result = run(
-        ksample_result,
-        words,
-        pool,
-        pooled_groups(groups, xs, pool),
-        work=fitting_work(rows, columns, int(permutations) * pool.outputs * len(xs)),
-        target=target,
-        permutations=int(permutations),
-        batch_size=redraws_per_batch(rows),
-    )
+    with shown(progress, "conditional_ksample_test", steps.OF_TEST):
+        result = run(
+            ksample_result,
+            words,
+            pool,
+            pooled_groups(groups, xs, pool),
+            work=fitting_work(rows, columns, int(permutations) * pool.outputs * len(xs)),
+            target=target,
+            permutations=int(permutations),
+            batch_size=redraws_per_batch(rows),
+        )
     check_computed(result.pvalue)
     warn_if_poor_overlap(result.overlap, "the test rests on few rows")
     return result

@@ -90,7 +90,7 @@ class Samples:
         options["groups"] = None if self.units is None else self.split(self.units)
         try:
             # Any gap that is still here was asked for.
-            result = function(key, *arguments, missing="keep", **options)
+            result = function(key, *arguments, missing="keep", progress=True, **options)
         except ValueError as refusal:
             raise UsageError(f"the test cannot use these samples: {refusal}") from refusal
         # What follows works on NumPy arrays, since each operation on a JAX array would compile.
