@@ -12,7 +12,7 @@ from cdd_jax._conditional import steps
 from cdd_jax._conditional.basis import Basis
 from cdd_jax._conditional.bins import BINS, Bins
 from cdd_jax._conditional.columns import Columns, prepared_rows
-from cdd_jax._conditional.flips import Flips
+from cdd_jax._conditional.flips import Flips, are_like_redraws
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.patterns import Patterns
 from cdd_jax._conditional.probes import Evidence, Probes
@@ -23,9 +23,6 @@ from cdd_jax._conditional.rows import Rows
 from cdd_jax._conditional.selection import selected
 from cdd_jax._inputs.options import Target
 
-# The sum of the labels' variances, which is about the size of a sample that is far the smaller.
-# With less, a few rows decide each probe, and changing their signs is too unlike a new draw.
-_LEAST_FOR_BINS = 250
 # A wide y with a wide x gets fewer bins, so that all the probes' sums over them fit in memory.
 _MOST_TERMS = 2**27
 _LEAST_BINS = 128
@@ -130,7 +127,7 @@ def evidence_in(
 
     if (terms := probes.terms) is None:
         return by_rows
-    binned = groups is not None or fit.variances.sum() >= _LEAST_FOR_BINS
+    binned = groups is not None or are_like_redraws(fit, responses.means)
     return lambda key, draws: cond(
         binned,
         lambda: probes.evidence(terms, redraws.multipliers(key, draws)),
