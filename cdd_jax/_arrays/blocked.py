@@ -107,7 +107,7 @@ class Blocked:
     __pow__ = _operator(operator.pow)
 
 
-class _Stored(Blocked):
+class Stored(Blocked):
     """An ordinary array."""
 
     def __init__(self, array: Array) -> None:
@@ -237,7 +237,7 @@ def is_blocked(*arrays: Any) -> bool:
 
 def blocked(array: Any) -> Any:
     """Returns the array in such a form that nothing made from it is held for all rows at once."""
-    return array if isinstance(array, Blocked) else _Stored(array)
+    return array if isinstance(array, Blocked) else Stored(array)
 
 
 def pointwise(function: Callable[..., Any], *arrays: Any) -> Array:
@@ -280,7 +280,7 @@ def _picked(source: Blocked, places: Any) -> Any:
         places = np.asarray(places)
         kept, among_kept = np.unique(places, return_inverse=True)
         if not len(kept):
-            return _Stored(xp.zeros((*places.shape, source.shape[-1]), source.dtype))
+            return Stored(xp.zeros((*places.shape, source.shape[-1]), source.dtype))
         if len(kept) < source.functions:
             source, places = source.only(kept), among_kept.reshape(places.shape)
         if places.shape == source.shape[:-1] and np.all(np.diff(places.ravel()) == 1):

@@ -12,12 +12,22 @@ import numpy as np
 from jax import Array, lax
 
 from cdd_jax._arrays import products, progress
-from cdd_jax._arrays.blocked import Block, Blocked, Mixed, blocked, is_blocked, rowwise, stacked
+from cdd_jax._arrays.blocked import (
+    Block,
+    Blocked,
+    Mixed,
+    Stored,
+    blocked,
+    is_blocked,
+    pointwise,
+    rowwise,
+    stacked,
+)
 from cdd_jax._arrays.cholesky import RIDGE_EPSILONS
 from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import on_numpy, xp
 from cdd_jax._arrays.numerics import diagonal, epsilon
-from cdd_jax._arrays.running import values_at_once
+from cdd_jax._arrays.running import scaled_to_device, values_at_once
 from cdd_jax._arrays.threads import in_threads
 
 Tree = TypeVar("Tree")
@@ -25,7 +35,9 @@ Tree = TypeVar("Tree")
 # For the widest array of a block, on a CPU. With fewer rows, matrix products are slow.
 _VALUES_PER_BLOCK = 2**21
 _LEAST_ROWS, _MOST_ROWS = 2**10, 2**14
-_VALUES_CACHED = 2**27
+_BYTES_CACHED = 2**29
+# Compiled code cannot tell which functions are in use, so computing them again costs far more.
+_BYTES_APPENDED = 3 * 2**30
 _BYTES_KEPT_BY_GLIBC = 31 * 2**20
 _matrix_product = functools.partial(products.einsum, "kl,ln->kn")
 
@@ -64,8 +76,9 @@ def summed(function: Callable[..., Tree], *arrays: Any) -> Tree:
 def held(arrays: Tree) -> Tree:
     """Returns a pytree of (..., n) arrays as ordinary ones, all computed in one pass."""
     leaves, structure = jax.tree.flatten(arrays)
+    leaves = [leaf.sources[0] if isinstance(leaf, Stored) else leaf for leaf in leaves]
     if not (wanted := [leaf for leaf in leaves if isinstance(leaf, Blocked)]):
-        return arrays
+        return jax.tree.unflatten(structure, leaves)
     reader = _Reader(wanted)
     results = [xp.empty(leaf.shape, leaf.dtype) for leaf in wanted]
 
@@ -95,7 +108,7 @@ def cached(array: Array, beside: int = 0) -> Array:
         beside: how many functions of the same rows may be stored already.
     """
     size = (math.prod(array.shape[:-1]) + beside) * array.shape[-1] * array.dtype.itemsize
-    fits = size <= 4 * values_at_once(_VALUES_CACHED)
+    fits = size <= scaled_to_device(_BYTES_CACHED, 1 / 16)
     return blocked(held(array)) if fits and is_blocked(array) else array
 
 
@@ -107,8 +120,21 @@ def appended(functions: Array, used: Index, more: Array, room: int) -> Array:
     if on_numpy():
         return stacked([functions, cached(more, beside=len(functions))])
     places = xp.arange(room)
-    of_more = xp.minimum(places - used, len(more) - 1) + len(functions)
-    return cached(stacked([functions, more])[xp.where(places < used, places, of_more)])
+    before = functions[xp.minimum(places, len(functions) - 1)]
+    after, is_old = more[xp.clip(places - used, 0, len(more) - 1)], (places < used)[:, None]
+    if room * more.shape[-1] * more.dtype.itemsize > scaled_to_device(_BYTES_APPENDED, 1 / 4):
+        return pointwise(xp.where, is_old, before, after)
+    reader = _Reader([after])
+
+    # Writing into the old array saves a second one of its size.
+    def fill(index: Array, whole: Array) -> Array:
+        start = reader.start(index)
+        old = lax.dynamic_slice_in_dim(whole, start, reader.size, -1)
+        part = xp.where(is_old, old, reader.read(start)[0])
+        return lax.dynamic_update_slice_in_dim(whole, part, start, -1)
+
+    start = held(functions if len(functions) == room else before)
+    return blocked(lax.fori_loop(0, reader.blocks, fill, start))
 
 
 def unmixed(array: Any) -> tuple[Array, Array]:
@@ -163,18 +189,22 @@ def einsum(subscripts: str, left: Array, right: Array) -> Array:
     return sums
 
 
-def gram(functions: Array, weights: Array | None = None) -> Array:
-    """Returns the inner products of (k, n) functions, under (n,) weights that are not negative."""
+def gram(functions: Array, weights: Array | None = None, used: Index | None = None) -> Array:
+    """Returns the inner products of (k, n) functions, under (n,) weights that are not negative.
+
+    Args:
+        used: how many of the functions matter, if not all. The other products may be left at zero.
+    """
     if not is_blocked(functions):
         weighted = functions if weights is None else functions * weights[None]
         return products.einsum("kn,ln->kl", weighted, functions)
     if isinstance(functions, Mixed):
-        inner = _matrix_product(functions.matrix, with_ridge(gram(functions.source, weights)))
-        return products.einsum("km,lm->kl", inner, functions.matrix)
+        matrix, source = functions.matrix, functions.source
+        inner = with_ridge(gram(source, weights, products.columns_in_use(matrix)))
+        return products.einsum("km,lm->kl", _matrix_product(matrix, inner), matrix)
     if weights is not None:
         functions = functions * rowwise(xp.sqrt, blocked(weights))[None]
-    # NumPy takes half the time for an array times its own transpose.
-    return summed(lambda block: products.einsum("kn,ln->kl", block, block), functions)
+    return summed(lambda block: products.gram_matrix(block, used), functions)
 
 
 def with_ridge(gram: Array) -> Array:

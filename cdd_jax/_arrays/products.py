@@ -8,10 +8,13 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import on_numpy
 
 # Longer unrolled sums take longer to compile, and run no faster.
 _TERMS_PER_PASS = 16
+# Compiled code multiplies this many functions at a time, so that it can skip those not in use.
+_TILE = 128
 # Past this many rows, NumPy counts into segments faster than it sorts by them.
 _LONGEST_SORTED = 2**15
 
@@ -90,6 +93,43 @@ def _as_matrix_product(subscripts: str) -> tuple[list[int], list[int], list[int]
         len(batch),
         len(batch + rows),
     )
+
+
+def inner_products(left: Array, right: Array, used: Index, tile: int = _TILE) -> Array:
+    """Returns `einsum("kn,mn->km")`. Compiled code may leave zeros after the first `used` rows."""
+    if on_numpy() or len(left) <= tile:
+        return einsum("kn,mn->km", left, right)
+
+    def add_tile(index: Array, products: Array) -> Array:
+        part = einsum("kn,mn->km", lax.dynamic_slice_in_dim(left, index * tile, tile), right)
+        return lax.dynamic_update_slice_in_dim(products, part, index * tile, 0)
+
+    zeros = jnp.zeros((len(left), len(right)), left.dtype)
+    return lax.fori_loop(0, -(-used // tile), add_tile, zeros)
+
+
+def gram_matrix(functions: Array, used: Index | None = None) -> Array:
+    """Returns the `inner_products` of (k, n) functions with themselves, in about half the time."""
+    if on_numpy() or len(functions) <= _TILE:
+        return einsum("kn,mn->km", functions, functions)
+    tiles = -(-(len(functions) if used is None else used) // _TILE)
+    pairs = jnp.asarray(np.tril_indices(-(-len(functions) // _TILE))).T * _TILE
+
+    def add_pair(pair: Array, products: Array) -> Array:
+        one, other = (lax.dynamic_slice_in_dim(functions, start, _TILE) for start in pairs[pair])
+        return lax.dynamic_update_slice(
+            products, einsum("kn,mn->km", one, other), list(pairs[pair])
+        )
+
+    zeros = jnp.zeros((len(functions), len(functions)), functions.dtype)
+    lower = jnp.tril(lax.fori_loop(0, tiles * (tiles + 1) // 2, add_pair, zeros))
+    return lower + jnp.tril(lower, -1).T
+
+
+def columns_in_use(matrix: Array) -> Array:
+    """Returns the number of a matrix's columns up to the last that is not all zero."""
+    is_used = (matrix != 0).any(axis=0)
+    return len(is_used) - is_used[::-1].argmax()
 
 
 def sum_products(left: Array, right: Array, axis: int = 0) -> Array:

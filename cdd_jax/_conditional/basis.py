@@ -12,6 +12,7 @@ from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.control import Index, as_index, fori_loop, trimmed, updated, while_loop, window
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.passes import einsum, gram, held, with_ridge
+from cdd_jax._arrays.products import inner_products
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
 
@@ -26,6 +27,8 @@ LEAST_NEW_SHARE = 1e-4
 _LEAST_RESIDUAL_SHARE = 1e-9
 _VALUES_IN_CACHE = 2**21
 _VECTORS_PER_BLOCK = 8
+# A search starts from a basis that is mostly unused, so compiled code reads this many at a time.
+_TILE = 32
 
 
 class Basis(NamedTuple):
@@ -44,7 +47,7 @@ class Basis(NamedTuple):
     @classmethod
     def spanning(cls, functions: Array, size: Index) -> Self:
         """Makes the first `size` of some blocked functions orthonormal, as far as they differ."""
-        used, inner = xp.arange(len(functions)) < size, with_ridge(gram(functions))
+        used, inner = xp.arange(len(functions)) < size, with_ridge(gram(functions, used=size))
         identity = xp.eye(len(inner), dtype=inner.dtype)
         inner = xp.where(used[:, None] & used[None], inner + LEAST_NEW_SHARE * identity, identity)
         return cls(
@@ -165,7 +168,7 @@ def extended(
     residuals = basis.residuals(responses)
     if groups is not None:
         discounts = Discounts.of(groups, basis, functions)
-    explained = xp.sum(einsum("mn,kn->mk", functions, basis.used) ** 2, axis=1)
+    explained = xp.sum(inner_products(basis.used, functions, basis.size, _TILE) ** 2, axis=0)
     start = _Search(
         basis,
         residuals,

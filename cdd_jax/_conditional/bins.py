@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 
 from jax import Array
 
-from cdd_jax._arrays.blocked import at_rows, blocked
+from cdd_jax._arrays.blocked import at_rows, blocked, pointwise
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import Tree, summed
+from cdd_jax._arrays.passes import Tree, held, summed
 from cdd_jax._arrays.products import run_sums, running_sums
 from cdd_jax._conditional.rows import scattered
 
@@ -80,4 +80,4 @@ class Bins(NamedTuple):
 
 
 def _signs(units: Array) -> Array:
-    return (scattered(units) < 0.5).astype(xp.int8) * 2 - 1
+    return held((pointwise(scattered, blocked(units)) < 0.5).astype(xp.int8) * 2 - 1)

@@ -13,6 +13,7 @@ from jax import Array
 from cdd_jax._arrays.blocked import blocked
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.passes import einsum, gram, totals, unmixed
+from cdd_jax._arrays.products import columns_in_use, inner_products
 from cdd_jax._conditional.bins import Add, Bins
 from cdd_jax._conditional.propensity import LabelFit
 
@@ -56,6 +57,7 @@ class Flips(NamedTuple):
             their sums of squares, weighted by the labels' variances.
         """
         fit, (matrix, functions) = self.fit, unmixed(self.fit.vectors)
+        used = columns_in_use(matrix)
 
         def sums(
             add: Add, probes: Array, functions: Array, contrast: Array, variances: Array
@@ -63,13 +65,13 @@ class Flips(NamedTuple):
             return [
                 einsum("mn,n->m", probes, contrast),
                 add(probes, contrast),
-                einsum("mn,ln->ml", probes, functions * variances[None]),
+                inner_products(functions * variances[None], probes, used),
                 einsum("mn,n->m", probes**2, variances),
             ]
 
         arrays = probes, functions, fit.contrast, fit.variances
         observed, by_bin, inner, squares = self.bins.summed(sums, *arrays)
-        explained = einsum("mk,ku->mu", einsum("ml,kl->mk", inner, matrix), self.imbalances)
+        explained = einsum("mk,ku->mu", einsum("lm,kl->mk", inner, matrix), self.imbalances)
         return xp.hstack([observed[:, None], by_bin - explained]), squares
 
     def change_in_squares(self, signs: Array) -> Array:

@@ -14,6 +14,7 @@ from cdd_jax._arrays.control import Index, as_index, trimmed, updated, while_loo
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import diagonal
 from cdd_jax._arrays.passes import appended, einsum, summed, unmixed, with_ridge
+from cdd_jax._arrays.products import gram_matrix, inner_products
 from cdd_jax._conditional.basis import (
     LEAST_NEW_SHARE,
     Basis,
@@ -59,25 +60,32 @@ def extended_in_one_pass(
     """Like `basis.extended`, for blocked candidates. Returns the basis and their Gram matrix.
 
     Args:
+        responses: any part of them that the basis explains limits how finely the rest is resolved.
         room: the most that the capacity can be.
         known: that matrix, if an earlier call found it.
     """
     functions, members, _ = candidates
-    residuals, (matrix, present) = basis.residuals(responses), unmixed(basis.vectors)
+    matrix, present = unmixed(basis.vectors)
 
-    def sums(functions: Array, *others: Array) -> list[Array]:
-        lefts = others if known is not None else [*others, functions]
-        return [einsum("kn,mn->km", left, functions) for left in lefts]
+    def sums(functions: Array, present: Array, responses: Array) -> list[Array]:
+        return [
+            inner_products(present, functions, basis.size),
+            einsum("tn,mn->tm", responses, functions),
+            einsum("tn,ln->tl", responses, present),
+            einsum("tn,sn->ts", responses, responses),
+            *([gram_matrix(functions)] if known is None else []),
+        ]
 
-    products, with_present, *found = summed(sums, functions, residuals, present)
+    with_present, products, fits, inner, *found = summed(sums, functions, present, responses)
     gram = with_ridge(found[0]) if known is None else known
-    overlaps = einsum("kl,lm->km", matrix, with_present)
-    inner = einsum("tn,sn->ts", residuals, residuals)
+    overlaps, fits = einsum("kl,lm->km", matrix, with_present), einsum("tl,kl->tk", fits, matrix)
+    products = products - einsum("tk,km->tm", fits, overlaps)
+    inner = with_ridge(inner) - einsum("tk,sk->ts", fits, fits)
     # Candidates were scaled on a few rows only, and a rare one may be far longer than the others.
     least = LEAST_NEW_SHARE * xp.maximum(diagonal(gram), rows.count)
     if groups is not None:
         discounts = Discounts.of(groups, basis, functions)
-        between = groups.correlations(residuals) * diagonal(inner)
+        between = groups.correlations(basis.residuals(responses)) * diagonal(inner)
 
     def add_best(search: _Search) -> _Search:
         squares, products = _given(search.inner, search.products, covariates)
@@ -106,7 +114,7 @@ def extended_in_one_pass(
     start = _Search(
         xp.pad(overlaps, [(0, room - len(overlaps)), (0, 0)]),
         basis.size,
-        with_ridge(inner),
+        inner,
         products,
         lengths=diagonal(gram) - xp.sum(overlaps**2, axis=0),
         required=candidates.required,
@@ -114,7 +122,7 @@ def extended_in_one_pass(
         growing=xp.asarray(True),
     )
     end = while_loop(lambda search: search.growing & (search.size < capacity), add_best, start)
-    entered = trimmed(xp.argsort(xp.where(end.places > 0, end.places, room)), end.size - basis.size)
+    entered = trimmed(xp.argsort(end.places == 0, stable=True), end.size - basis.size)
     return Basis.spanning(appended(present, basis.size, functions[entered], room), end.size), gram
 
 

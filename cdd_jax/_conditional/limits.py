@@ -3,7 +3,7 @@
 import jax
 import numpy as np
 
-from cdd_jax._arrays.running import values_at_once
+from cdd_jax._arrays.running import scaled_to_device, values_at_once
 from cdd_jax._conditional.propensity import POOR_OVERLAP
 from cdd_jax._conditional.rows import MOST_HELD
 from cdd_jax._inputs.options import Target
@@ -26,6 +26,8 @@ _MAX_VALUES_HELD = 20_000_000
 
 _LABELS_PER_BATCH = 2**25
 _MAX_BATCH = 1024
+# Each redraw also holds a sum for each probe, and there may be 8,000 of those.
+_BATCH_PER_BYTE = 2**-21
 # Where many rows get their labels drawn again, each batch reads them all.
 _BATCH_FOR_MANY = 256
 
@@ -61,9 +63,8 @@ def fitting_work(rows: int, columns: int, passes: int = 0) -> float:
 
 
 def redraws_per_batch(rows: int) -> int:
-    if rows > MOST_HELD:
-        return _BATCH_FOR_MANY
-    return min(values_at_once(_LABELS_PER_BATCH) // rows, _MAX_BATCH)
+    most = scaled_to_device(_BATCH_FOR_MANY if rows > MOST_HELD else _MAX_BATCH, _BATCH_PER_BYTE)
+    return most if rows > MOST_HELD else min(values_at_once(_LABELS_PER_BATCH) // rows, most)
 
 
 def warn_if_poor_overlap(overlap: jax.Array, consequence: str) -> None:

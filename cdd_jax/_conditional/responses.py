@@ -38,14 +38,17 @@ class Responses(NamedTuple):
         basis: Basis,
         y: Array,
         inflated: Array,
-        labels: Array,
+        left: Array,
         rows: Rows,
         groups: Groups | None,
         continuous: bool,
     ) -> Self:
-        """Takes standardised (q, n) y, its `is_inflated`, and the (s, n) labels of the samples."""
-        unexplained = standardized_residuals(basis, xp.vstack([labels, y]), rows)
-        surprises, residuals = unexplained[: len(labels)], unexplained[len(labels) :]
+        """Takes standardised (q, n) y, and its `is_inflated`.
+
+        Args:
+            left: (s + q, n) what the basis leaves of the samples' labels, and then of y.
+        """
+        surprises, residuals = xp.split(rows.standardized(left), [len(left) - len(y)])
         offset = offsets(residuals, surprises, rows, groups)
         scores, spreads, shapes = residuals - offset, y[:0], y[:0]
         if continuous:
@@ -56,11 +59,6 @@ class Responses(NamedTuple):
             shapes = stacked([u * (u**2 - 3), u**2 * (u**2 - 6)])
         means, scores, trends = (
             clipped(rows.standardized(part))
-            for part in (scores + offset, scores, y - basis.residuals(y))
+            for part in (scores + offset, scores, y - left[-len(y) :])
         )
         return cls(means, scores, trends, spreads, shapes)
-
-
-def standardized_residuals(basis: Basis, responses: Array, rows: Rows) -> Array:
-    # The second pass removes the rounding errors of the first.
-    return rows.standardized(basis.residuals(basis.residuals(responses)))

@@ -8,9 +8,9 @@ from jax import Array
 
 from cdd_jax._arrays.blocked import at_rows, blocked, is_blocked, pointwise
 from cdd_jax._arrays.control import Index
-from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.namespace import using_numpy, xp
 from cdd_jax._arrays.numerics import central_normal_quantile
-from cdd_jax._arrays.passes import held, total
+from cdd_jax._arrays.passes import held, total, totals
 from cdd_jax._arrays.products import running_sums
 from cdd_jax._arrays.random import uniform
 from cdd_jax._arrays.sorting import rank_bounds, rank_sums, sort
@@ -21,6 +21,8 @@ MOST_HELD = 25_000
 _PILOT_ROWS = 2**14
 # A function of order 1 that varies less than this varies by float32 rounding only.
 _LEAST_VARIANCE = 1e-10
+# So does one whose variance, found as a difference, is under this share of its mean square.
+_LEAST_SHARE_OF_SQUARES = 1e-5
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,10 +48,9 @@ class Rows:
     @property
     def pilot(self) -> Array:
         """The positions of a few real rows, one from each of as many equal stretches."""
-        stretches = xp.arange(min(_PILOT_ROWS, self.length), dtype=xp.int32)
-        shares = (stretches.astype(xp.float32) + scattered(stretches)) / len(stretches)
         count = xp.asarray(self.count, xp.int32)
-        return xp.minimum((shares * count.astype(xp.float32)).astype(xp.int32), count - 1)
+        places = _pilot_shares(min(_PILOT_ROWS, self.length)) * count.astype(xp.float32)
+        return xp.minimum(places.astype(xp.int32), count - 1)
 
     def in_blocks(self, values: Array) -> Array:
         """Returns the values as a blocked array if the rows are many, and otherwise as they are."""
@@ -86,9 +87,10 @@ class Rows:
         if not is_blocked(functions):
             return self.standardized(functions)
         few = self.on_pilot(functions)
-        means = total(few, keepdims=True) / few.shape[-1]
-        variances = total((few - means) ** 2, keepdims=True) / few.shape[-1]
-        scales = 1 / xp.sqrt(xp.where(variances > _LEAST_VARIANCE, variances, 1))
+        means, squares = (sums[..., None] / few.shape[-1] for sums in totals(few, few**2))
+        variances = squares - means**2
+        varies = variances > _LEAST_VARIANCE + _LEAST_SHARE_OF_SQUARES * squares
+        scales = 1 / xp.sqrt(xp.where(varies, variances, 1))
         return self.masked(pointwise(_shifted_and_scaled, functions, means, scales))
 
     def ordered(self, functions: Array) -> Array:
@@ -116,8 +118,15 @@ class Rows:
 
 def scattered(numbers: Array) -> Array:
     """Returns a value in [0, 1) for each number. They look random, and never change."""
-    draw = functools.partial(uniform, xp.zeros(2, xp.uint32))
-    return held(pointwise(draw, blocked(numbers)))
+    return uniform(xp.zeros(2, xp.uint32), numbers)
+
+
+@functools.cache
+def _pilot_shares(count: int) -> Array:
+    """Even steps would miss most of any cycle in the rows whose period divides them."""
+    with using_numpy():
+        stretches = xp.arange(count, dtype=xp.int32)
+        return (stretches.astype(xp.float32) + scattered(stretches)) / count
 
 
 def _shifted_and_scaled(functions: Array, means: Array, scales: Array) -> Array:

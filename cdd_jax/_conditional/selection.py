@@ -57,12 +57,17 @@ class Selection(NamedTuple):
     inflated: Array
 
 
-class _Offer(NamedTuple):
-    """The candidates and (t, n) responses of one stage, and y and its residuals' sizes so far."""
+class _Outputs(NamedTuple):
+    """What one stage hands to the next, each as (q, n) values.
 
-    candidates: Candidates
-    responses: Array
+    Attributes:
+        y: on the scale that it suits, once that has been chosen.
+        working: the same, with large residuals drawn in.
+        sizes: the sizes of its residuals. There are none unless the spread is to be explained.
+    """
+
     y: Array
+    working: Array
     sizes: Array
 
 
@@ -109,14 +114,17 @@ def selected(
 
     inflated, second_stage = is_inflated(y, rows), _STAGES_FOR_MANY[1] if rows.are_many else 1
 
-    def offer(stage: Index, basis: Basis, y: Array, sizes: Array) -> _Offer:
+    def offer(stage: Index, basis: Basis, outputs: _Outputs) -> tuple[Candidates, Array, _Outputs]:
+        """Returns a stage's candidates, and the (t, n) responses that choose among them."""
+        y, working, sizes = outputs
+
         def rescaled() -> Array:
             return stabilised(basis, y, inflated, labels, rows, groups)
 
-        working = y
         if spread and trend is None:
             y = cond(stage == second_stage, rescaled, lambda: y)
-            working = cond(stage > 0, lambda: _drawn_in(basis, y, inflated, rows), lambda: y)
+            refits = stage == second_stage if rows.are_many else stage > 0
+            working = cond(refits, lambda: _drawn_in(basis, y, inflated, rows), lambda: working)
         responses = xp.vstack([labels, working, sizes])
         residuals = basis.residuals(responses)
 
@@ -134,28 +142,29 @@ def selected(
 
         candidates, sizes = cond(stage % 2 == 0, fixed_stage, adapted_stage)
         changes = labels[:0] if trend is None else labels * trend[None]
-        return _Offer(candidates, xp.vstack([labels, changes, working, sizes]), y, sizes)
+        given = xp.vstack([residuals[: own.start], changes, residuals[own], sizes])
+        return candidates, given, _Outputs(y, working, sizes)
 
     def filled(candidates: Candidates) -> Candidates:
         return candidates if rows.are_many else Candidates(*(padded(p, length) for p in candidates))
 
     # Every stage shares one loop, so that forward selection is compiled once.
-    def select(stage: Index, state: tuple[Basis, Array, Array]) -> tuple[Basis, Array, Array]:
-        candidates, responses, y, sizes = offer(stage, *state)
-        return extended(state[0], candidates, responses, *rules)[0], y, sizes
+    def select(stage: Index, state: tuple[Basis, _Outputs]) -> tuple[Basis, _Outputs]:
+        candidates, responses, outputs = offer(stage, *state)
+        return extended(state[0], candidates, responses, *rules)[0], outputs
 
     rules = rows, capacity, 0 if trend is None else 2 * len(labels), threshold, groups
     room = max(int(_capacity(rows.length, len(z))), 1)
-    basis = Basis.constant(room, xp.ones_like(y[0]), rows)
+    basis, outputs = Basis.constant(room, xp.ones_like(y[0]), rows), _Outputs(y, y, sizes)
     if not rows.are_many:
-        basis, y, _ = fori_loop(_STAGES, select, (basis, y, sizes))
-        return Selection(fixed, basis, y, inflated)
+        basis, outputs = fori_loop(_STAGES, select, (basis, outputs))
+        return Selection(fixed, basis, outputs.y, inflated)
     gram = None
     for stage in _STAGES_FOR_MANY:
-        candidates, responses, y, sizes = offer(stage, basis, y, sizes)
+        candidates, responses, outputs = offer(stage, basis, outputs)
         known = None if stage % 2 else gram
         basis, gram = extended_in_one_pass(basis, candidates, responses, *rules, room, known)
-    return Selection(fixed, basis, y, inflated)
+    return Selection(fixed, basis, outputs.y, inflated)
 
 
 def _drawn_in(basis: Basis, y: Array, inflated: Array, rows: Rows) -> Array:

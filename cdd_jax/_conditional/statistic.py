@@ -18,7 +18,7 @@ from cdd_jax._conditional.patterns import Patterns
 from cdd_jax._conditional.probes import Evidence, Probes
 from cdd_jax._conditional.propensity import LabelFit, fit_propensities
 from cdd_jax._conditional.redraws import Redraws
-from cdd_jax._conditional.responses import Responses, standardized_residuals
+from cdd_jax._conditional.responses import Responses
 from cdd_jax._conditional.rows import Rows
 from cdd_jax._conditional.selection import selected
 from cdd_jax._inputs.options import Target
@@ -32,13 +32,13 @@ class Explained(NamedTuple):
     """One fit of y to x over all samples.
 
     Attributes:
-        y: (q, n) its standardised columns.
+        residuals: (q, n) what least squares leaves of its columns, standardised.
     """
 
     basis: Basis
     responses: Responses
     patterns: Patterns
-    y: Array
+    residuals: Array
 
 
 def explained(
@@ -56,8 +56,11 @@ def explained(
     columns = Columns(z, ranks, y[:1] if not continuous and outputs == 2 else y)
     candidates, basis, scaled, inflated = selected(columns, labels, rows, groups, spread=continuous)
     progress.reached(steps.FITTING_Y)
-    responses = Responses.of(basis, scaled, inflated, labels, rows, groups, continuous)
-    return Explained(basis, responses, Patterns.of(candidates, ranks, rows), y)
+    # The second pass removes the rounding errors of the first.
+    left = basis.residuals(basis.residuals(xp.vstack([labels, scaled, y])))
+    responses = Responses.of(basis, scaled, inflated, left[:-outputs], rows, groups, continuous)
+    patterns = Patterns.of(candidates, ranks, rows)
+    return Explained(basis, responses, patterns, rows.standardized(left[-outputs:]))
 
 
 class Adjusted(NamedTuple):
@@ -95,14 +98,13 @@ def adjusted(
     """
     second = rows.masked(second.astype(table.dtype))
     labels = rows.standardized(second[None]) if known is None else xp.zeros_like(second[None])
-    basis, responses, patterns, y = explained(table, outputs, labels, rows, groups, target)
+    basis, responses, patterns, residuals = explained(table, outputs, labels, rows, groups, target)
     progress.reached(steps.FITTING_LABEL)
     propensities = fit_propensities(basis, second, rows, groups) if known is None else known
     fit = LabelFit.of(basis, second, propensities, rows, groups)
     redraws = Redraws(fit, rows, groups, known is not None)
-    residuals = standardized_residuals(basis, y, rows).T
     evidence = evidence_in(redraws, responses, patterns)
-    return Adjusted(evidence, patterns, fit.overlap, propensities, residuals)
+    return Adjusted(evidence, patterns, fit.overlap, propensities, residuals.T)
 
 
 def evidence_in(
