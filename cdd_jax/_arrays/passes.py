@@ -200,16 +200,23 @@ def gram(functions: Array, weights: Array | None = None, used: Index | None = No
         return products.einsum("kn,ln->kl", weighted, functions)
     if isinstance(functions, Mixed):
         matrix, source = functions.matrix, functions.source
-        inner = with_ridge(gram(source, weights, products.columns_in_use(matrix)))
-        return products.einsum("km,lm->kl", _matrix_product(matrix, inner), matrix)
+        inner = gram(source, weights, products.columns_in_use(matrix))
+        mixed = products.einsum("km,lm->kl", _matrix_product(matrix, with_ridge(inner)), matrix)
+        # Those two products round each entry on the scale of its terms, which may nearly cancel.
+        return with_ridge(mixed, products.einsum("kl,l->k", matrix**2, diagonal(inner)))
     if weights is not None:
         functions = functions * rowwise(xp.sqrt, blocked(weights))[None]
     return summed(lambda block: products.gram_matrix(block, used), functions)
 
 
-def with_ridge(gram: Array) -> Array:
-    """Adds more to a Gram matrix's diagonal than rounding can have taken from any eigenvalue."""
-    return gram + xp.diag(RIDGE_EPSILONS * epsilon(gram) * diagonal(gram))
+def with_ridge(gram: Array, scales: Array | None = None) -> Array:
+    """Adds more to a Gram matrix's diagonal than rounding can have taken from any eigenvalue.
+
+    Args:
+        scales: (k,) the diagonal that its rounding errors scale with, if not its own.
+    """
+    scales = diagonal(gram) if scales is None else scales
+    return gram + xp.diag(RIDGE_EPSILONS * epsilon(gram) * scales)
 
 
 class _Reader:

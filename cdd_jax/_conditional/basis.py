@@ -9,10 +9,19 @@ from jax import Array
 
 from cdd_jax._arrays.blocked import is_blocked
 from cdd_jax._arrays.cholesky import whitener
-from cdd_jax._arrays.control import Index, as_index, fori_loop, trimmed, updated, while_loop, window
+from cdd_jax._arrays.control import (
+    Index,
+    as_index,
+    cond,
+    fori_loop,
+    trimmed,
+    updated,
+    while_loop,
+    window,
+)
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, held, with_ridge
-from cdd_jax._arrays.products import inner_products
+from cdd_jax._arrays.passes import einsum, gram, held, summed, with_ridge
+from cdd_jax._arrays.products import gram_matrix, inner_products
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
 
@@ -25,6 +34,10 @@ ROWS_PER_FUNCTION = 3
 # span of the basis, and a response with less left is fitted to rounding error.
 LEAST_NEW_SHARE = 1e-4
 _LEAST_RESIDUAL_SHARE = 1e-9
+# The ridge of a blocked basis can leave 1e-6 of a response, which matters in a fit this close.
+_CLOSE_FIT = 1e-2
+# Keeps a function that is zero on every row from being scaled up.
+_LEAST_SQUARES = 1e-4
 _VALUES_IN_CACHE = 2**21
 _VECTORS_PER_BLOCK = 8
 # A search starts from a basis that is mostly unused, so compiled code reads this many at a time.
@@ -45,14 +58,10 @@ class Basis(NamedTuple):
         return cls(updated(vectors, 0, rows.masked(ones) * rows.count**-0.5), 1)
 
     @classmethod
-    def spanning(cls, functions: Array, size: Index) -> Self:
+    def spanning(cls, functions: Array, size: Index, weights: Array | None = None) -> Self:
         """Makes the first `size` of some blocked functions orthonormal, as far as they differ."""
-        used, inner = xp.arange(len(functions)) < size, with_ridge(gram(functions, used=size))
-        identity = xp.eye(len(inner), dtype=inner.dtype)
-        inner = xp.where(used[:, None] & used[None], inner + LEAST_NEW_SHARE * identity, identity)
-        return cls(
-            einsum("kl,ln->kn", xp.where(used[:, None], whitener(inner), 0), functions), size
-        )
+        inner = with_ridge(gram(functions, weights, size))
+        return cls(einsum("kl,ln->kn", _whitener(inner, size), functions), size)
 
     @property
     def used(self) -> Array:
@@ -72,6 +81,28 @@ class Basis(NamedTuple):
             return _projected_out(rest, block)
 
         return fori_loop(-(-self.size // _VECTORS_PER_BLOCK), remove_block, responses)
+
+    def precise_residuals(self, responses: Array) -> Array:
+        """Like `residuals`, with a second pass that removes the rounding errors of the first."""
+        left = self.residuals(responses)
+        if not is_blocked(self.vectors):
+            return self.residuals(left)
+
+        def without_ridge() -> Array:
+            inner = summed(lambda vectors: gram_matrix(vectors, self.size), self.vectors)
+            vectors = einsum("kl,ln->kn", _whitener(inner, self.size), self.vectors)
+            refined = self._replace(vectors=vectors)
+            return refined.residuals(refined.residuals(left))
+
+        is_close = xp.sum(left**2, axis=1) < _CLOSE_FIT * xp.sum(responses**2, axis=1)
+        return cond(is_close.any(), without_ridge, lambda: left)
+
+
+def _whitener(inner: Array, size: Index) -> Array:
+    """Whitens the first `size` functions, given their Gram matrix, and gives the others zeros."""
+    used, identity = xp.arange(len(inner)) < size, xp.eye(len(inner), dtype=inner.dtype)
+    inner = xp.where(used[:, None] & used[None], inner + _LEAST_SQUARES * identity, identity)
+    return xp.where(used[:, None], whitener(inner), 0)
 
 
 def _projected_out(responses: Array, vectors: Array) -> Array:

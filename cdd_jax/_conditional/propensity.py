@@ -9,9 +9,10 @@ from typing import NamedTuple, Self
 
 from jax import Array
 
+from cdd_jax._arrays.blocked import is_blocked
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, held
+from cdd_jax._arrays.passes import einsum, gram, held, unmixed
 from cdd_jax._conditional.basis import ENTRY_THRESHOLD, Basis
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.logistic import by_descent, by_newton
@@ -119,6 +120,8 @@ def _label_variances(propensities: Array, rows: Rows) -> Array:
 
 
 def _orthonormal(basis: Basis, variances: Array) -> Array:
+    if is_blocked(basis.vectors):
+        return Basis.spanning(unmixed(basis.vectors)[1], basis.size, variances).vectors
     inner = gram(basis.used, variances)
     unused = (xp.arange(len(inner)) >= basis.size).astype(inner.dtype)
     return einsum("kl,ln->kn", whitener(inner + xp.diag(unused)), basis.used)

@@ -28,6 +28,8 @@ _STEPS = 8
 # The loss has a curvature of at most 1, so any step under 2 descends.
 _STEP = 1.5
 _LEAST_SCATTER = 1e-7
+# Of the variance of y. The ridge of a blocked basis may leave this much of an exact fit.
+_LEAST_RESOLVED = 1e-5
 # Each step reads many rows twice, so the steps end once one is this share of the fit's own noise.
 _NEGLIGIBLE_STEP = 0.25
 
@@ -62,7 +64,10 @@ def stabilised(
         levels = few.standardized(few.ranks(fitted, few.ordered(fitted)))[0]
         scatter = few.standardized(residuals - offsets(residuals, surprises, few, groups))
         z = xp.abs(einsum("cn,n->c", few.standardized(xp.abs(scatter) ** 0.5), levels))
-        choice = xp.where(z[0] > _UNMISTAKABLE * few.count**0.5, z.argmin(), 0)
+        is_clear = z[0] > _UNMISTAKABLE * few.count**0.5
+        if rows.are_many:
+            is_clear = is_clear & (xp.mean(residuals[0] ** 2) > _LEAST_RESOLVED)
+        choice = xp.where(is_clear, z.argmin(), 0)
         return rows.standardized(held(choices[choice]))
 
     return xp.where(inflated, y, map_over(one_column, y))

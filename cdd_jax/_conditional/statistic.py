@@ -56,8 +56,7 @@ def explained(
     columns = Columns(z, ranks, y[:1] if not continuous and outputs == 2 else y)
     candidates, basis, scaled, inflated = selected(columns, labels, rows, groups, spread=continuous)
     progress.reached(steps.FITTING_Y)
-    # The second pass removes the rounding errors of the first.
-    left = basis.residuals(basis.residuals(xp.vstack([labels, scaled, y])))
+    left = basis.precise_residuals(xp.vstack([labels, scaled, y]))
     responses = Responses.of(basis, scaled, inflated, left[:-outputs], rows, groups, continuous)
     patterns = Patterns.of(candidates, ranks, rows)
     return Explained(basis, responses, patterns, rows.standardized(left[-outputs:]))

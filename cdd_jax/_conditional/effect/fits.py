@@ -107,8 +107,7 @@ def contributions(
     """Returns the contributions of (t, n) responses, of which the first `outputs` are y."""
     progress.reached(steps.FITTING_Y)
     candidates, basis, *_ = selection
-    # The second pass removes the rounding errors of the first.
-    left = basis.residuals(basis.residuals(xp.vstack([fit.second, responses])))
+    left = basis.precise_residuals(xp.vstack([fit.second, responses]))
     label, residuals = left[0], left[1:]
     contrast, shared = fit.contrast, xp.maximum(xp.sum(fit.contrast * label), TINY)
     shifts = (einsum("tn,n->t", residuals, contrast) / shared)[:, None]

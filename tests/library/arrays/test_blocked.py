@@ -71,7 +71,9 @@ def test_compiled_products_cover_every_function_in_use():
     for used in 1, 129, 300:
         found = jax.jit(gram_matrix)(functions, used)[:used, :used]
         np.testing.assert_allclose(found, expected[:used, :used], atol=1e-4)
-        np.testing.assert_allclose(products(functions, functions, used)[:used], expected[:used], atol=1e-4)
+        np.testing.assert_allclose(
+            products(functions, functions, used)[:used], expected[:used], atol=1e-4
+        )
 
 
 def test_sizes_follow_the_memory_of_an_accelerator(monkeypatch):

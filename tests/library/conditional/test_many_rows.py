@@ -11,7 +11,7 @@ from scipy import special, stats
 import cdd_jax
 from cdd_jax._arrays import passes, progress
 from cdd_jax._conditional import flips, rows
-from helpers import assert_trees_close, two_samples
+from helpers import two_samples
 
 KEY = jax.random.key(0)
 
@@ -40,7 +40,11 @@ def options_for(case):
     x1, y1, x2, y2 = shifted()
     y2, rng, options = y2 + 0.1, np.random.default_rng(1), {}
     if case == "classes":
-        y1, y2, options = np.digitize(y1, [0, 2]), np.digitize(y2, [0, 2]), {"target": "categorical"}
+        y1, y2, options = (
+            np.digitize(y1, [0, 2]),
+            np.digitize(y2, [0, 2]),
+            {"target": "categorical"},
+        )
     if case in ("few groups", "many groups"):
         size = 50 if case == "few groups" else 2
         groups = np.arange(4000).reshape(2, -1) // size
@@ -75,7 +79,10 @@ def test_blocks_give_the_effect_of_the_whole_rows(in_blocks, case):
     options["by"] = [np.arange(2000) < 40] * 2 if case == "plain" else None
     found = in_blocks(cdd_jax.conditional_effect, *arguments, **options)
     whole = cdd_jax.conditional_effect(*arguments, **options)
-    pairs = [(found, whole), *(zip(found.segments, whole.segments, strict=True) if options["by"] else [])]
+    pairs = [
+        (found, whole),
+        *(zip(found.segments, whole.segments, strict=True) if options["by"] else []),
+    ]
     for one, other in pairs:
         for name in "shift", "spread", "size", "from_inputs":
             mine, theirs = (np.array(jax.tree.leaves(getattr(e, name))) for e in (one, other))
@@ -129,7 +136,7 @@ def test_a_level_that_the_pilot_misses_is_still_fitted(in_blocks, monkeypatch):
 
 @pytest.mark.parametrize("y", ["constant", "exactly linear", "copied"])
 def test_constant_duplicated_and_outlying_columns_are_ordinary(in_blocks, y):
-    x1, y1, x2, y2 = shifted()
+    x1, y1, x2, _ = shifted()
     x1, x2 = (np.c_[x, x[:, 0], np.ones(2000)] for x in (x1, x2))
     x1[3, 1] = 1e9
     samples = {
@@ -151,13 +158,13 @@ def test_samples_that_do_not_overlap_warn_and_are_not_rejected(in_blocks):
 @pytest.mark.parametrize("function", [cdd_jax.conditional_test, cdd_jax.conditional_effect])
 def test_compiled_blocks_agree_with_a_direct_call_and_refuse_a_nan(in_blocks, function):
     x1, y1, x2, y2 = (np.float32(part[:, 0] if part.ndim == 2 else part) for part in shifted())
-    # With all the padding in its second half, the pilot cannot tell the two calls apart.
     masks, compiled = np.arange(4000).reshape(2, -1) < 3700, jax.jit(function)
     found = in_blocks(compiled, KEY, x1, y1, x2, y2 + 0.1, where=masks)
     direct = in_blocks(function, KEY, x1, y1, x2, y2 + 0.1, where=masks)
     fields = ["statistic", "evidence"] if hasattr(found, "pvalue") else ["shift", "spread", "size"]
     for name in fields:
-        assert_trees_close(getattr(found, name), getattr(direct, name), 0.02)
+        mine, theirs = (np.hstack(jax.tree.leaves(getattr(r, name))) for r in (found, direct))
+        np.testing.assert_allclose(mine, theirs, atol=0.02 * np.abs(theirs).max())
     y1[5] = np.nan
     assert np.isnan(compiled(KEY, x1, y1, x2, y2, where=masks).overlap)
 
