@@ -101,15 +101,14 @@ def held(arrays: Tree) -> Tree:
     )
 
 
-def cached(array: Array, beside: int = 0) -> Array:
-    """Stores a blocked array that will be read often, if there is room for it.
+def cached(array: Array) -> Array:
+    """Stores a blocked array that will be read often, if there is room for it."""
+    fits = is_blocked(array) and math.prod(array.shape[:-1]) <= _room_to_cache(array)
+    return blocked(held(array)) if fits else array
 
-    Args:
-        beside: how many functions of the same rows may be stored already.
-    """
-    size = (math.prod(array.shape[:-1]) + beside) * array.shape[-1] * array.dtype.itemsize
-    fits = size <= scaled_to_device(_BYTES_CACHED, 1 / 16)
-    return blocked(held(array)) if fits and is_blocked(array) else array
+
+def _room_to_cache(like: Array) -> int:
+    return scaled_to_device(_BYTES_CACHED, 1 / 16) // (like.shape[-1] * like.dtype.itemsize)
 
 
 def appended(functions: Array, used: Index, more: Array, room: int) -> Array:
@@ -118,7 +117,10 @@ def appended(functions: Array, used: Index, more: Array, room: int) -> Array:
     Compiled code, which needs a fixed shape, gets `room` functions. Those at the end mean nothing.
     """
     if on_numpy():
-        return stacked([functions, cached(more, beside=len(functions))])
+        free = _room_to_cache(more) - len(functions)
+        # Storing a small part would cost as much memory, and save little time.
+        stored = free if 3 * free > len(more) else 0
+        return stacked([functions, cached(more[:stored]), more[stored:]])
     places = xp.arange(room)
     before = functions[xp.minimum(places, len(functions) - 1)]
     after, is_old = more[xp.clip(places - used, 0, len(more) - 1)], (places < used)[:, None]

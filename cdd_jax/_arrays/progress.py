@@ -20,8 +20,8 @@ class _Display:
         from tqdm import tqdm
 
         self.steps, self.step, self.passes = steps, steps[0], 0
-        options = {"bar_format": _FORMAT, "delay": DELAY, "leave": False, "miniters": 0}
-        self.bar: Any = tqdm(desc=title, total=len(steps), **options)
+        timing = {"delay": DELAY, "mininterval": DELAY / 2, "miniters": 0}
+        self.bar: Any = tqdm(None, title, len(steps), leave=False, bar_format=_FORMAT, **timing)
 
     def show(self, detail: str = "") -> None:
         self.bar.set_postfix_str(self.step + detail, refresh=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from jax import Array
 
-from cdd_jax._arrays.blocked import is_blocked
+from cdd_jax._arrays.blocked import blocked, is_blocked
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.control import (
     Index,
@@ -20,7 +20,7 @@ from cdd_jax._arrays.control import (
     window,
 )
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, held, summed, with_ridge
+from cdd_jax._arrays.passes import einsum, gram, held, summed, total, with_ridge
 from cdd_jax._arrays.products import gram_matrix, inner_products
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
@@ -84,7 +84,7 @@ class Basis(NamedTuple):
 
     def precise_residuals(self, responses: Array) -> Array:
         """Like `residuals`, with a second pass that removes the rounding errors of the first."""
-        left = self.residuals(responses)
+        left = held(self.residuals(responses))
         if not is_blocked(self.vectors):
             return self.residuals(left)
 
@@ -94,7 +94,7 @@ class Basis(NamedTuple):
             refined = self._replace(vectors=vectors)
             return refined.residuals(refined.residuals(left))
 
-        is_close = xp.sum(left**2, axis=1) < _CLOSE_FIT * xp.sum(responses**2, axis=1)
+        is_close = total(blocked(left) ** 2 - _CLOSE_FIT * blocked(responses) ** 2) < 0
         return cond(is_close.any(), without_ridge, lambda: left)
 
 

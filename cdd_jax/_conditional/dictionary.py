@@ -113,7 +113,7 @@ def adapted_functions(
     Unlike `dictionary`, it does not allow for rows that have weights.
     """
     # The first response is the sample label, whose spread says nothing more than its mean.
-    fits, residuals = rows.in_blocks(responses - residuals), rows.in_blocks(residuals)
+    fits, residuals = rows.in_blocks(held(responses - residuals)), rows.in_blocks(residuals)
     standard = rows.standardized(stacked([residuals, abs(residuals[1:])]))
     z, count = candidates.singles[LINEAR], len(residuals)
     indices = _indices(z, fits, residuals, standard[:count], rows)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from jax import Array
 
 from cdd_jax._arrays import progress
+from cdd_jax._arrays.blocked import stacked
 from cdd_jax._arrays.control import Index, as_index, cond, fori_loop, padded
 from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.passes import held
 from cdd_jax._conditional import steps
 from cdd_jax._conditional.basis import (
     ENTRY_THRESHOLD,
@@ -125,12 +127,14 @@ def selected(
             y = cond(stage == second_stage, rescaled, lambda: y)
             refits = stage == second_stage if rows.are_many else stage > 0
             working = cond(refits, lambda: _drawn_in(basis, y, inflated, rows), lambda: working)
-        responses = xp.vstack([labels, working, sizes])
-        residuals = basis.residuals(responses)
+        responses = stacked([rows.in_blocks(labels), working, sizes])
+        residuals = held(basis.residuals(responses))
 
         def fixed_stage() -> tuple[Candidates, Array]:
             def scatter() -> Array:
-                return rows.standardized(xp.abs(rows.normal_scores(residuals[own])))
+                return held(
+                    rows.standardized(abs(rows.in_blocks(rows.normal_scores(residuals[own]))))
+                )
 
             # Residuals mean nothing until a first round has fitted the mean.
             return filled(offered), cond(stage > 0, scatter, lambda: sizes) if spread else sizes
@@ -141,8 +145,8 @@ def selected(
             return filled(Candidates(functions, nothing, nothing[:, 0])), sizes
 
         candidates, sizes = cond(stage % 2 == 0, fixed_stage, adapted_stage)
-        changes = labels[:0] if trend is None else labels * trend[None]
-        given = xp.vstack([residuals[: own.start], changes, residuals[own], sizes])
+        changes = labels[:0] if trend is None else rows.in_blocks(labels) * trend[None]
+        given = stacked([rows.in_blocks(residuals[: own.start]), changes, residuals[own], sizes])
         return candidates, given, _Outputs(y, working, sizes)
 
     def filled(candidates: Candidates) -> Candidates:
@@ -164,6 +168,7 @@ def selected(
         candidates, responses, outputs = offer(stage, basis, outputs)
         known = None if stage % 2 else gram
         basis, gram = extended_in_one_pass(basis, candidates, responses, *rules, room, known)
+        del responses
     return Selection(fixed, basis, outputs.y, inflated)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from jax import Array
 
 from cdd_jax._arrays import progress
+from cdd_jax._arrays.blocked import stacked
 from cdd_jax._arrays.control import cond
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._conditional import steps
@@ -56,7 +57,7 @@ def explained(
     columns = Columns(z, ranks, y[:1] if not continuous and outputs == 2 else y)
     candidates, basis, scaled, inflated = selected(columns, labels, rows, groups, spread=continuous)
     progress.reached(steps.FITTING_Y)
-    left = basis.precise_residuals(xp.vstack([labels, scaled, y]))
+    left = basis.precise_residuals(stacked([rows.in_blocks(labels), scaled, y]))
     responses = Responses.of(basis, scaled, inflated, left[:-outputs], rows, groups, continuous)
     patterns = Patterns.of(candidates, ranks, rows)
     return Explained(basis, responses, patterns, rows.standardized(left[-outputs:]))

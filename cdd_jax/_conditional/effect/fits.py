@@ -13,6 +13,7 @@ from typing import NamedTuple
 from jax import Array
 
 from cdd_jax._arrays import progress
+from cdd_jax._arrays.blocked import stacked
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.passes import across, einsum, gram, held
@@ -107,7 +108,7 @@ def contributions(
     """Returns the contributions of (t, n) responses, of which the first `outputs` are y."""
     progress.reached(steps.FITTING_Y)
     candidates, basis, *_ = selection
-    left = basis.precise_residuals(xp.vstack([fit.second, responses]))
+    left = basis.precise_residuals(stacked([rows.in_blocks(fit.second), responses]))
     label, residuals = left[0], left[1:]
     contrast, shared = fit.contrast, xp.maximum(xp.sum(fit.contrast * label), TINY)
     shifts = (einsum("tn,n->t", residuals, contrast) / shared)[:, None]

@@ -24,7 +24,7 @@ from cdd_jax._conditional.effect.fits import (
     widening_for_columns,
 )
 from cdd_jax._conditional.effect.results import Effect, Estimate, Segment
-from cdd_jax._conditional.effect.search import Found, found_segments
+from cdd_jax._conditional.effect.search import found_segments
 from cdd_jax._conditional.effect.subset import Subset
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
@@ -67,22 +67,24 @@ def unlabelled_effect(
     progress.reached(steps.SEARCHING)
     real = xp.arange(rows.length) < rows.count
     if segments is None:
-        units = xp.arange(rows.length) if groups is None else groups.leaders
-        searched = held(
-            pointwise(partial(uniform, threefry_key(words)), rows.in_blocks(units)) < 0.5
+        units = xp.arange(rows.length, dtype=xp.int32) if groups is None else groups.leaders
+        draw = partial(uniform, threefry_key(words))
+        searched = held(pointwise(draw, rows.in_blocks(units)) < 0.5)
+        inside, lower, upper = found_segments(
+            everything, given[:, :inputs].T, ranks, searched, rows
         )
-        found = found_segments(everything, given[:, :inputs].T, ranks, searched, rows)
-        found = found._replace(members=found.members & ~searched[None])
     else:
-        infinite = xp.full((named, inputs), xp.inf, y.dtype)
-        found = Found(segments[None] == xp.arange(named)[:, None], -infinite, infinite)
+        upper = xp.full((named, inputs), xp.inf, y.dtype)
+        lower = -upper
 
-    def among(members: Array) -> Standardized:
-        subset = Subset.of(everything, members & real, rows.count, groups)
+    def among(segment: Array) -> Standardized:
+        """The segment -1 has every row."""
+        members = inside[segment] & ~searched if segments is None else segments == segment
+        subset = Subset.of(everything, (members | (segment < 0)) & real, rows.count, groups)
         return estimated(subset, free_share, widening, confidence, not continuous)
 
     progress.reached(steps.ESTIMATING)
-    estimates = map_over(among, xp.vstack([real, found.members]))
+    estimates = map_over(among, xp.arange(-1, len(upper)))
     valid = xp.isfinite(pool.rows).all() & (confidence > 0) & (confidence < 1)
     if segments is not None:
         valid = valid & (segments.min() >= 0)
@@ -100,7 +102,7 @@ def unlabelled_effect(
     def fields(index: int) -> dict[str, Any]:
         return jax.tree.map(lambda values: values[index], results)
 
-    bounds = zip(*nan_unless(valid, (found.lower, found.upper)), strict=True)
+    bounds = zip(*nan_unless(valid, (lower, upper)), strict=True)
     parts = [
         Segment(**fields(1 + i), lower=low, upper=high) for i, (low, high) in enumerate(bounds)
     ]

@@ -7,7 +7,14 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from cdd_experiments.compare import grouping
-from cdd_experiments.compare.config import MAX_CATEGORIES, MAX_INPUTS, MAX_VALUES, MIN_ROWS
+from cdd_experiments.compare.config import (
+    MAX_CATEGORIES,
+    MAX_INPUTS,
+    MAX_LABELS,
+    MAX_VALUES,
+    MAX_VALUES_OF_TARGETS,
+    MIN_ROWS,
+)
 from cdd_experiments.compare.files import Table
 from cdd_experiments.compare.findings import Column, Description, Note, Sample
 from cdd_experiments.compare.matching import Roles
@@ -65,7 +72,7 @@ def assemble(tables: Sequence[Table], roles: Roles) -> Samples:
     targets, y = _targets(values, roles)
     inputs = [_column(values[key], roles, not is_numeric_dtype(values[key])) for key in keys]
     x = pd.DataFrame({roles.names[key]: _input(values[key]) for key in keys})
-    _check_size(x, targets)
+    _check_size(x, targets, len(samples))
     group = roles.names[roles.group] if roles.group else None
     description = Description(
         samples=samples, group=group, targets=targets, inputs=inputs, notes=[*unit_notes, *notes]
@@ -146,7 +153,7 @@ def _width(column: pd.Series) -> int:
     return levels if (levels := column.nunique(dropna=False)) > 2 else 1
 
 
-def _check_size(x: pd.DataFrame, targets: list[Column]) -> None:
+def _check_size(x: pd.DataFrame, targets: list[Column], samples: int) -> None:
     rows, widths = len(x), {name: _width(x[name]) for name in x.columns}
     outputs = sum(len(column.outputs) for column in targets)
     widest, columns = max(widths, key=widths.__getitem__), sum(widths.values())
@@ -160,8 +167,14 @@ def _check_size(x: pd.DataFrame, targets: list[Column]) -> None:
             f"the targets have {outputs:,} classes in all; the limit is {MAX_CATEGORIES}, so "
             "compare them in separate runs."
         )
-    if (size := rows * (columns + outputs)) > MAX_VALUES:
-        raise UsageError(
-            f"with a column for each category the samples have {size:,} values; the limit is "
-            f"{MAX_VALUES:,}, so use fewer columns or a random subset of the rows."
-        )
+    sizes = [
+        (columns + outputs, MAX_VALUES, "values, with a column for each category", "columns"),
+        (outputs, MAX_VALUES_OF_TARGETS, "values of targets, with one for each class", "targets"),
+        (samples, MAX_LABELS, "rows times samples", "samples"),
+    ]
+    for width, limit, what, fewer in sizes:
+        if rows * width > limit:
+            raise UsageError(
+                f"the samples have {rows * width:,} {what}; the limit is {limit:,}, so use fewer "
+                f"{fewer} or a random subset of the rows."
+            )

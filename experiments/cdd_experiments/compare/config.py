@@ -14,11 +14,14 @@ MIN_ROWS = 10
 MIN_UNITS = 10
 MIN_UNITS_PER_SAMPLE = 5
 MAX_SAMPLES = 100
-MAX_ROWS = 1_000_000
+MAX_ROWS = 10_000_000
 MAX_INPUTS = 512
 MAX_TARGETS = 32
 MAX_CATEGORIES = 256
-MAX_VALUES = 20_000_000
+MAX_VALUES_OF_TARGETS = 40_000_000
+MAX_LABELS = 100_000_000
+# This is under the library's limit, since each cell is first held as text.
+MAX_VALUES = 120_000_000
 
 
 def _as_text(value: Any) -> Any:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
+from tqdm import tqdm
 
 from cdd_experiments.compare.config import MAX_BYTES, MAX_FILE_COLUMNS, MAX_ROWS, MAX_VALUES
 from cdd_experiments.compare.findings import Note
@@ -72,12 +73,14 @@ class DelimitedFile:
     def read(self, keys: Sequence[str], spare: Sequence[str], most_rows: int) -> Table:
         keys, parts = [*keys, *spare], []
         wanted = {folded(name): i for i, name in self.headers.items() if folded(name) in keys}
-        with _reading(self.name), self.path.open(encoding="utf-8-sig") as stream:
+        progress = tqdm(None, "reading rows", leave=False, unit="row", unit_scale=True, delay=1)
+        with progress, _reading(self.name), self.path.open(encoding="utf-8-sig") as stream:
             rows = islice(self._body(stream), most_rows + 1)
             # Arrow holds text in a fraction of the memory that Python's strings take.
             while chunk := dict(islice(rows, _CELLS_PER_CHUNK // len(self.headers))):
                 columns = {key: [row[i] for row in chunk.values()] for key, i in wanted.items()}
                 parts.append(pd.DataFrame(columns, list(chunk), dtype=TEXT))
+                progress.update(len(chunk))
         _check_rows(self.name, sum(map(len, parts)), most_rows)
         return Table(self.name, pd.concat(parts), notes=self.notes)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from tqdm import tqdm
 
 from cdd_experiments.compare import units
 from cdd_experiments.compare.files import Table
@@ -33,7 +34,8 @@ def interpret(tables: Sequence[Table], roles: Roles) -> tuple[pd.DataFrame, list
     files, notes = range(len(tables)), [note for table in tables for note in table.notes]
     cells = pd.concat([table.cells for table in tables], keys=files)
     keys = [key for key in roles.used if not roles.is_category(key)]
-    found = {key: _numerals(cells[key], tables, roles, notes) for key in keys}
+    with tqdm(keys, "reading numbers", leave=False, unit="column", delay=1) as shown:
+        found = {key: _numerals(cells[key], tables, roles, notes) for key in shown}
     numerals = {key: readings for key, readings in found.items() if readings is not None}
     parts, seen = zip(*(_numbers(numerals, i, tables, roles) for i in files), strict=True)
     texts = {key: _categories(cells[key]) for key in roles.used if key not in numerals}

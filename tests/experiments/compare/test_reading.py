@@ -440,6 +440,13 @@ def test_too_many_rows_are_refused_before_the_end_of_the_file(monkeypatch):
         read(second="b.parquet")
 
 
+@pytest.mark.parametrize("limit", ["MAX_VALUES", "MAX_VALUES_OF_TARGETS", "MAX_LABELS"])
+def test_too_many_values_are_refused(monkeypatch, limit):
+    monkeypatch.setattr(f"cdd_experiments.compare.assembling.{limit}", 20)
+    with pytest.raises(UsageError, match="the limit is 20, so use fewer"):
+        read()
+
+
 def test_too_many_columns_or_categories_are_refused():
     header = ",".join(["price", *(f"x{i}" for i in range(513))])
     with pytest.raises(UsageError, match="513 columns are in use"):
