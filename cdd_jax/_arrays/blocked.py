@@ -10,7 +10,7 @@ The annotations call both kinds `Array`, as they do NumPy's.
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import jax
 import numpy as np
@@ -94,8 +94,10 @@ class Blocked:
     def astype(self, dtype: Any) -> Array:
         return pointwise(lambda values: values.astype(dtype), self)
 
-    def __bool__(self) -> bool:
-        raise TypeError("a blocked array has no truth value.")
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a blocked array has no values yet; use `pointwise`, `summed` or `held`.")
+
+    __bool__ = __array__
 
     __add__, __radd__ = _operator(operator.add), _operator(operator.add, True)
     __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, True)

@@ -2,7 +2,6 @@
 
 import collections
 import contextlib
-import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -11,11 +10,10 @@ import jax
 import numpy as np
 from jax import Array, lax
 
-from cdd_jax._arrays import products, progress
+from cdd_jax._arrays import progress
 from cdd_jax._arrays.blocked import (
     Block,
     Blocked,
-    Mixed,
     Stored,
     blocked,
     is_blocked,
@@ -23,10 +21,8 @@ from cdd_jax._arrays.blocked import (
     rowwise,
     stacked,
 )
-from cdd_jax._arrays.cholesky import RIDGE_EPSILONS
 from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import on_numpy, xp
-from cdd_jax._arrays.numerics import diagonal, epsilon
 from cdd_jax._arrays.running import scaled_to_device, values_at_once
 from cdd_jax._arrays.threads import in_threads
 
@@ -39,7 +35,6 @@ _BYTES_CACHED = 2**29
 # Compiled code cannot tell which functions are in use, so computing them again costs far more.
 _BYTES_APPENDED = 3 * 2**30
 _BYTES_KEPT_BY_GLIBC = 31 * 2**20
-_matrix_product = functools.partial(products.einsum, "kl,ln->kn")
 
 
 def summed(function: Callable[..., Tree], *arrays: Any) -> Tree:
@@ -139,11 +134,6 @@ def appended(functions: Array, used: Index, more: Array, room: int) -> Array:
     return blocked(lax.fori_loop(0, reader.blocks, fill, start))
 
 
-def unmixed(array: Any) -> tuple[Array, Array]:
-    """Returns the matrix and the blocked functions whose product, from `einsum`, an array is."""
-    return array.matrix, array.source
-
-
 def total(array: Array, keepdims: bool = False) -> Array:
     """Returns the sum over the rows."""
     return summed(lambda block: block.sum(axis=-1, keepdims=keepdims), array)
@@ -162,63 +152,6 @@ def largest_sizes(functions: Array) -> Array:
 def across(array: Array) -> Array:
     """Returns the (n,) sum of (m, n) functions."""
     return rowwise(lambda block: block.sum(axis=0), array)
-
-
-def einsum(subscripts: str, left: Array, right: Array) -> Array:
-    """Like `products.einsum`. If an operand is blocked, so is a result that keeps the rows."""
-    if not is_blocked(left, right):
-        return products.einsum(subscripts, left, right)
-    first, second, result = subscripts.replace("->", ",").split(",")
-    row = (first if is_blocked(left) else second)[-1]
-    if row not in first:
-        if len(second) == 2 and first == result[:-1] + second[0] and len(first) <= 2:
-            mixed: Any = Mixed(left.reshape(-1, len(right)), right, _matrix_product)
-            return mixed if left.ndim == 2 else mixed[0]
-        return rowwise(functools.partial(products.einsum, subscripts, left), right)
-    if row in result:
-        return rowwise(functools.partial(products.einsum, subscripts), left, right)
-
-    operands: list[Any] = []
-    matrices: list[tuple[str, Array]] = []
-    for operand, own, other in (left, first, second), (right, second, first):
-        if isinstance(operand, Mixed) and own[0] not in other:
-            matrices.append((own[0], operand.matrix))
-            operand = operand.source
-        operands.append(operand)
-    sums = summed(functools.partial(products.einsum, subscripts), *operands)
-    for axis, matrix in matrices:
-        sums = products.einsum(f"{axis}z,{result.replace(axis, 'z')}->{result}", matrix, sums)
-    return sums
-
-
-def gram(functions: Array, weights: Array | None = None, used: Index | None = None) -> Array:
-    """Returns the inner products of (k, n) functions, under (n,) weights that are not negative.
-
-    Args:
-        used: how many of the functions matter, if not all. The other products may be left at zero.
-    """
-    if not is_blocked(functions):
-        weighted = functions if weights is None else functions * weights[None]
-        return products.einsum("kn,ln->kl", weighted, functions)
-    if isinstance(functions, Mixed):
-        matrix, source = functions.matrix, functions.source
-        inner = gram(source, weights, products.columns_in_use(matrix))
-        mixed = products.einsum("km,lm->kl", _matrix_product(matrix, with_ridge(inner)), matrix)
-        # Those two products round each entry on the scale of its terms, which may nearly cancel.
-        return with_ridge(mixed, products.einsum("kl,l->k", matrix**2, diagonal(inner)))
-    if weights is not None:
-        functions = functions * rowwise(xp.sqrt, blocked(weights))[None]
-    return summed(lambda block: products.gram_matrix(block, used), functions)
-
-
-def with_ridge(gram: Array, scales: Array | None = None) -> Array:
-    """Adds more to a Gram matrix's diagonal than rounding can have taken from any eigenvalue.
-
-    Args:
-        scales: (k,) the diagonal that its rounding errors scale with, if not its own.
-    """
-    scales = diagonal(gram) if scales is None else scales
-    return gram + xp.diag(RIDGE_EPSILONS * epsilon(gram) * scales)
 
 
 class _Reader:

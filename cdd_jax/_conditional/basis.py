@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram, with_ridge
 from cdd_jax._arrays.blocked import blocked, is_blocked
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.control import (
@@ -20,8 +21,9 @@ from cdd_jax._arrays.control import (
     window,
 )
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, held, summed, total, with_ridge
+from cdd_jax._arrays.passes import held, summed, total
 from cdd_jax._arrays.products import gram_matrix, inner_products
+from cdd_jax._arrays.running import values_at_once
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
 
@@ -72,7 +74,7 @@ class Basis(NamedTuple):
         if is_blocked(self.vectors):
             left = _projected_out(responses, self.vectors)
             return left if is_blocked(responses) else held(left)
-        if self.used.size <= _VALUES_IN_CACHE:
+        if self.used.size <= values_at_once(_VALUES_IN_CACHE):
             return _projected_out(responses, self.used)
 
         # A large basis is mostly unused rows, and reading them would take most of the time.

@@ -15,11 +15,12 @@ from typing import NamedTuple
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum
 from cdd_jax._arrays.blocked import at_rows, pointwise, stacked
 from cdd_jax._arrays.control import Index, fori_loop
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import sin_pi
-from cdd_jax._arrays.passes import across, einsum, held, largest_sizes, total
+from cdd_jax._arrays.passes import across, held, largest_sizes, total
 from cdd_jax._arrays.sorting import largest
 from cdd_jax._conditional.basis import Candidates
 from cdd_jax._conditional.rows import Rows

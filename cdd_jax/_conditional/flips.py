@@ -10,9 +10,10 @@ from typing import NamedTuple, Self
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram, unmixed
 from cdd_jax._arrays.blocked import blocked
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, totals, unmixed
+from cdd_jax._arrays.passes import totals
 from cdd_jax._arrays.products import columns_in_use, inner_products
 from cdd_jax._conditional.bins import Add, Bins
 from cdd_jax._conditional.propensity import LabelFit

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, unmixed, with_ridge
 from cdd_jax._arrays.control import Index, as_index, trimmed, updated, while_loop
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import diagonal
-from cdd_jax._arrays.passes import appended, einsum, summed, unmixed, with_ridge
+from cdd_jax._arrays.passes import appended, held, summed
 from cdd_jax._arrays.products import gram_matrix, inner_products
 from cdd_jax._conditional.basis import (
     LEAST_NEW_SHARE,
@@ -85,7 +86,7 @@ def extended_in_one_pass(
     least = LEAST_NEW_SHARE * xp.maximum(diagonal(gram), rows.count)
     if groups is not None:
         discounts = Discounts.of(groups, basis, functions)
-        between = groups.correlations(basis.residuals(responses)) * diagonal(inner)
+        between = groups.correlations(held(basis.residuals(responses))) * diagonal(inner)
 
     def add_best(search: _Search) -> _Search:
         squares, products = _given(search.inner, search.products, covariates)

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram
 from cdd_jax._arrays.blocked import blocked, pointwise
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.control import Index, cond, while_loop
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, held, total
+from cdd_jax._arrays.passes import held, total
 
 _MOMENTUM = 0.8
 _MAX_STEPS = 300

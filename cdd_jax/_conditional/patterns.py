@@ -8,10 +8,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram
 from cdd_jax._arrays.blocked import pointwise, stacked
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.numerics import log_sum_exp
-from cdd_jax._arrays.passes import across, einsum, gram, total
+from cdd_jax._arrays.passes import across, total
 from cdd_jax._conditional.dictionary import LINEAR, PRODUCT, SQUARE, Dictionary
 from cdd_jax._conditional.rows import Rows
 

@@ -9,10 +9,11 @@ from typing import NamedTuple, Self
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram, unmixed
 from cdd_jax._arrays.blocked import is_blocked
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, held, unmixed
+from cdd_jax._arrays.passes import held
 from cdd_jax._conditional.basis import ENTRY_THRESHOLD, Basis
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.logistic import by_descent, by_newton

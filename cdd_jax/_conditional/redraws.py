@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram
 from cdd_jax._arrays.blocked import rowwise
 from cdd_jax._arrays.control import map_over
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import cached, einsum, gram, total
+from cdd_jax._arrays.passes import cached, total
 from cdd_jax._arrays.random import fold_in, uniform
 from cdd_jax._conditional.flips import Flips
 from cdd_jax._conditional.groups import Groups

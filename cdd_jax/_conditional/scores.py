@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, unmixed
 from cdd_jax._arrays.blocked import at_rows, pointwise, stacked
 from cdd_jax._arrays.control import Index, fori_loop, map_over, while_loop
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import cached, einsum, held, totals, unmixed
+from cdd_jax._arrays.passes import cached, held, totals
 from cdd_jax._conditional.basis import Basis
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, held, total
+from cdd_jax._arrays.passes import held, total
 from cdd_jax._conditional.effect.intervals import Uncertainty
 from cdd_jax._conditional.effect.least_squares import TINY
 from cdd_jax._conditional.effect.regression import regression

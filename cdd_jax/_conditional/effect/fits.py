@@ -13,10 +13,11 @@ from typing import NamedTuple
 from jax import Array
 
 from cdd_jax._arrays import progress
+from cdd_jax._arrays.algebra import einsum, gram
 from cdd_jax._arrays.blocked import stacked
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import across, einsum, gram, held
+from cdd_jax._arrays.passes import across, held
 from cdd_jax._conditional import steps
 from cdd_jax._conditional.columns import Columns
 from cdd_jax._conditional.effect.least_squares import (

@@ -5,9 +5,9 @@ Subscripts: k, l and m functions, t a response, n a row.
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram
 
 # Added to a divisor that is zero if a segment is empty, or y is constant.
 TINY = 1e-12

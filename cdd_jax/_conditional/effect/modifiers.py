@@ -5,9 +5,10 @@ Subscripts: m a function, t a response, n a row.
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum
 from cdd_jax._arrays.blocked import pointwise, stacked
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import cached, einsum, summed, total
+from cdd_jax._arrays.passes import cached, summed, total
 from cdd_jax._arrays.sorting import largest
 from cdd_jax._conditional.dictionary import LINEAR, SQUARE, Dictionary
 from cdd_jax._conditional.effect.least_squares import TINY

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum
 from cdd_jax._arrays.blocked import pointwise, stacked
 from cdd_jax._arrays.control import scan
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, held, summed, total
+from cdd_jax._arrays.passes import held, summed, total
 from cdd_jax._conditional.effect.fits import Contributions
 from cdd_jax._conditional.effect.least_squares import TINY
 from cdd_jax._conditional.rows import Rows

@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum, gram
 from cdd_jax._arrays.blocked import pointwise
 from cdd_jax._arrays.control import map_over
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, gram, held, summed, total, totals
+from cdd_jax._arrays.passes import held, summed, total, totals
 from cdd_jax._conditional.effect.intervals import Uncertainty, t_quantile
 from cdd_jax._conditional.effect.least_squares import TINY
 from cdd_jax._conditional.effect.regression import Regression

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays.algebra import einsum
 from cdd_jax._arrays.blocked import pointwise
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import einsum, held, total
+from cdd_jax._arrays.passes import held, total
 from cdd_jax._conditional.effect.regression import Regression
 from cdd_jax._conditional.effect.subset import Subset
 

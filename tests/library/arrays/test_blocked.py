@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import threadpoolctl
 
-from cdd_jax._arrays import passes
+from cdd_jax._arrays import algebra, passes
 from cdd_jax._arrays.blocked import at_rows, blocked, pointwise, stacked
 from cdd_jax._arrays.namespace import using_numpy, xp
 from cdd_jax._arrays.products import gram_matrix, inner_products
@@ -29,12 +29,12 @@ def evaluate(request):
 def test_passes_give_the_values_and_sums_of_the_whole_arrays(evaluate):
     def kernel(a, b, picks):
         functions = stacked([pointwise(xp.tanh, blocked(a))[:, None] * b[None], 1 - blocked(b)])
-        mixed = passes.einsum("kl,ln->kn", MATRIX, functions[picks])
+        mixed = algebra.einsum("kl,ln->kn", MATRIX, functions[picks])
         return (
             passes.held(at_rows(mixed, xp.asarray(ORDER))),
             passes.total(functions**2),
-            passes.einsum("tn,kn->tk", a, mixed),
-            passes.gram(mixed, b[0] ** 2),
+            algebra.einsum("tn,kn->tk", a, mixed),
+            algebra.gram(mixed, b[0] ** 2),
         )
 
     picks = np.array([10, 2, 2, 7])
@@ -60,7 +60,7 @@ def test_threads_change_no_digit_and_are_given_back():
     for threads in 1, 2:
         with threadpoolctl.threadpool_limits(threads, "blas"), using_numpy():
             before = threadpoolctl.threadpool_info()
-            found.append(passes.gram(pointwise(xp.tanh, blocked(A))))
+            found.append(algebra.gram(pointwise(xp.tanh, blocked(A))))
             assert threadpoolctl.threadpool_info() == before
     np.testing.assert_array_equal(*found)
 

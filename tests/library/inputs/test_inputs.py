@@ -87,7 +87,7 @@ def test_too_many_classes_for_the_rows_are_refused_before_encoding(key):
     x, y = np.zeros(500_000, np.float32), np.arange(500_000) % 256
     tracemalloc.start()
     try:
-        with pytest.raises(ValueError, match="257,000,000 values"):
+        with pytest.raises(ValueError, match="256,000,000 values of y"):
             cdd_jax.conditional_test(key, x, y, x, y, target="categorical")
         _, peak = tracemalloc.get_traced_memory()
     finally:
