@@ -2,7 +2,7 @@
 
 Each row, or each group, gets a random sign before it is added to its bin. Sums of squares and of
 products over the bins then have the same mean as those over the rows or groups, in whatever order
-these came. This is the count sketch (Charikar, Chen and Farach-Colton, ICALP 2002).
+these came. This is the count sketch.
 """
 
 from collections.abc import Callable

@@ -11,17 +11,10 @@ from typing import NamedTuple, Self
 from jax import Array
 
 from cdd_jax._arrays.algebra import einsum, gram, unmixed
-from cdd_jax._arrays.blocked import blocked
 from cdd_jax._arrays.namespace import xp
-from cdd_jax._arrays.passes import totals
 from cdd_jax._arrays.products import columns_in_use, inner_products
 from cdd_jax._conditional.bins import Add, Bins
 from cdd_jax._conditional.propensity import LabelFit
-
-# The sum of the labels' variances, which is about the size of a sample that is far the smaller.
-_LEAST_INFORMATION = 500
-# That of a count with a mean of 150. With a mean of 9, flips doubled the false alarms.
-_MOST_SKEWNESS = 0.08
 
 
 class Flips(NamedTuple):
@@ -79,19 +72,5 @@ class Flips(NamedTuple):
         """Returns (b,) what balancing adds to the contrast's sum of squares, under (b, u) signs."""
         imbalance = einsum("bu,ku->bk", signs, self.imbalances)
         weighted = einsum("bu,ku->bk", signs, self.weighted)
-        return xp.sum(
-            imbalance * (einsum("bk,kl->bl", imbalance, self.corrections) - 2 * weighted), 1
-        )
-
-
-def are_like_redraws(fit: LabelFit, scores: Array) -> Array:
-    """Returns whether flips may stand in for new labels, given the (q, n) scores of y.
-
-    A sum over flipped signs is symmetric. One over new labels is skewed if a sample is small, or if
-    a class is rare and the samples differ in size.
-    """
-    scores = blocked(scores)
-    squares = scores**2 * fit.variances[None]
-    second, third = totals(squares, squares * scores * (1 - 2 * blocked(fit.propensities))[None])
-    is_symmetric = xp.all(xp.abs(third) <= _MOST_SKEWNESS * second**1.5)
-    return is_symmetric & (fit.variances.sum() >= _LEAST_INFORMATION)
+        corrected = einsum("bk,kl->bl", imbalance, self.corrections)
+        return xp.sum(imbalance * (corrected - 2 * weighted), axis=1)

@@ -54,17 +54,14 @@ class Redraws(NamedTuple):
 
         def labels(row: Array, second: Array, propensities: Array, *earlier: Array) -> Array:
             chances = uniform(keys, row[None]) - sum(part[None] for part in earlier)
-            return xp.where(
-                observed, second[None] > 0, (chances >= 0) & (chances < propensities[None])
-            )
+            redrawn = (chances >= 0) & (chances < propensities[None])
+            return xp.where(observed, second[None] > 0, redrawn)
 
         if self.groups is None:
             row = self.rows.in_blocks(xp.arange(self.rows.length, dtype=xp.int32))
             earlier = [] if self.earlier is None else [self.earlier]
-            redrawn = cached(rowwise(labels, row, fit.second, fit.propensities, *earlier))
-            surprises = self.rows.masked(
-                redrawn.astype(fit.contrast.dtype) - fit.propensities[None]
-            )
+            drawn = cached(rowwise(labels, row, fit.second, fit.propensities, *earlier))
+            surprises = self.rows.masked(drawn.astype(fit.contrast.dtype) - fit.propensities[None])
         else:
             kept = observed | (uniform(keys, self.groups.leaders[None]) < 0.5)
             surprises = xp.where(kept, fit.contrast[None], -fit.contrast[None])
@@ -127,9 +124,8 @@ class Redraws(NamedTuple):
         assert self.groups is not None
         if self.flips is not None:
             return self.flips.terms(probes)[0][:, 1:] / self._length
-        return self.groups.sums(
-            self.fit.unexplained(probes) * (self.fit.contrast / self._length)[None]
-        )
+        contrast = self.fit.contrast / self._length
+        return self.groups.sums(self.fit.unexplained(probes) * contrast[None])
 
     @property
     def _length(self) -> Array:

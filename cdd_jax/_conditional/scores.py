@@ -140,10 +140,8 @@ def robust_fit(basis: Basis, residuals: Array, inflated: Array, rows: Rows) -> R
 def _scores(residuals: Array, rows: Rows) -> tuple[Array, Array]:
     """Returns the loss's (q, n) slopes and (q, 1) mean curvature, at its most efficient width."""
     scatter = xp.sum(xp.abs(residuals), axis=1, keepdims=True) / rows.count + _LEAST_SCATTER
-    widths, residuals = (
-        _WIDTHS.astype(residuals.dtype)[:, None, None] * scatter[None],
-        rows.in_blocks(residuals),
-    )
+    widths = _WIDTHS.astype(residuals.dtype)[:, None, None] * scatter[None]
+    residuals = rows.in_blocks(residuals)
 
     def weights_at(widths: Array) -> Array:
         return rows.masked(1 / pointwise(xp.sqrt, 1 + (residuals[None] / widths) ** 2))

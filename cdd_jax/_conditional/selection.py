@@ -132,9 +132,8 @@ def selected(
 
         def fixed_stage() -> tuple[Candidates, Array]:
             def scatter() -> Array:
-                return held(
-                    rows.standardized(abs(rows.in_blocks(rows.normal_scores(residuals[own]))))
-                )
+                scores = rows.in_blocks(rows.normal_scores(residuals[own]))
+                return held(rows.standardized(abs(scores)))
 
             # Residuals mean nothing until a first round has fitted the mean.
             return filled(offered), cond(stage > 0, scatter, lambda: sizes) if spread else sizes

@@ -11,9 +11,9 @@ from cdd_jax._arrays.control import cond
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._conditional import steps
 from cdd_jax._conditional.basis import Basis
-from cdd_jax._conditional.bins import BINS, Bins
+from cdd_jax._conditional.binning import Binning
 from cdd_jax._conditional.columns import Columns, prepared_rows
-from cdd_jax._conditional.flips import Flips, are_like_redraws
+from cdd_jax._conditional.flips import Flips
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.patterns import Patterns
 from cdd_jax._conditional.probes import Evidence, Probes
@@ -23,10 +23,6 @@ from cdd_jax._conditional.responses import Responses
 from cdd_jax._conditional.rows import Rows
 from cdd_jax._conditional.selection import selected
 from cdd_jax._inputs.options import Target
-
-# A wide y with a wide x gets fewer bins, so that all the probes' sums over them fit in memory.
-_MOST_TERMS = 2**27
-_LEAST_BINS = 128
 
 
 class Explained(NamedTuple):
@@ -103,35 +99,31 @@ def adjusted(
     propensities = fit_propensities(basis, second, rows, groups) if known is None else known
     fit = LabelFit.of(basis, second, propensities, rows, groups)
     redraws = Redraws(fit, rows, groups, known is not None)
-    evidence = evidence_in(redraws, responses, patterns)
+    binning = None
+    # Only a redraw of each row's label makes the level exact with known propensities.
+    if rows.are_many and (groups is not None or known is None):
+        of_label = fit.contrast[None], propensities[None]
+        binning = Binning.of(*of_label, responses.means, patterns, rows, groups)
+    evidence = evidence_in(redraws, responses, patterns, binning)
     return Adjusted(evidence, patterns, fit.overlap, propensities, residuals.T)
 
 
 def evidence_in(
-    redraws: Redraws, responses: Responses, patterns: Patterns
+    redraws: Redraws, responses: Responses, patterns: Patterns, binning: Binning | None
 ) -> Callable[[Array, Array], Evidence]:
     """Returns `Adjusted.evidence`. Among many rows it redraws bins, wherever that is as good."""
     progress.reached(steps.PROBING)
-    fit, rows, groups = redraws.fit, redraws.rows, redraws.groups
-    # Only a redraw of each row's label makes the level exact with known propensities.
-    if rows.are_many and (groups is not None or not redraws.known):
-        probes_per_bin = len(responses.means) * (len(patterns.shares) + 2 * len(patterns.smooth))
-        length = min(max(_MOST_TERMS // probes_per_bin, _LEAST_BINS), BINS)
-        if groups is None:
-            bins = Bins.of_rows(fit.contrast**2, length)
-        else:
-            bins = Bins.of_groups(groups.leaders, length)
-        redraws = redraws._replace(flips=Flips.of(fit, bins))
+    if binning is not None:
+        redraws = redraws._replace(flips=Flips.of(redraws.fit, binning.bins))
     probes = Probes.of(responses, patterns, redraws)
 
     def by_rows(key: Array, draws: Array) -> Evidence:
         return probes.evidence(probes.factors, redraws.contrasts(key, draws))
 
-    if (terms := probes.terms) is None:
+    if binning is None or (terms := probes.terms) is None:
         return by_rows
-    binned = groups is not None or are_like_redraws(fit, responses.means)
     return lambda key, draws: cond(
-        binned,
+        binning.suffices,
         lambda: probes.evidence(terms, redraws.multipliers(key, draws)),
         lambda: by_rows(key, draws),
     )

@@ -21,6 +21,7 @@ from cdd_jax._arrays.products import einsum, running_sums
 from cdd_jax._arrays.pvalues import pvalues
 from cdd_jax._arrays.random import threefry_key
 from cdd_jax._conditional import steps
+from cdd_jax._conditional.binning import Binning
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.ksample.results import KSampleResult
 from cdd_jax._conditional.probes import chi_squared_z, evidence_of
@@ -145,11 +146,15 @@ def _round(
     propensities = map_over(chances, labels)
     propensities = propensities / propensities.sum(axis=0, keepdims=True)
     earlier = running_sums(propensities.T).T - propensities
+    binning = None
+    if rows.are_many:
+        surprises = rows.in_blocks(labels) - propensities
+        binning = Binning.of(surprises, propensities, responses.means, patterns, rows, groups)
 
     def against_the_rest(sample: Array) -> tuple[Array, Array, Array]:
         fit = LabelFit.of(basis, labels[sample], propensities[sample], rows, groups)
         redraws = Redraws(fit, rows, groups, earlier=earlier[sample])
-        evidence_for = evidence_in(redraws, responses, patterns)
+        evidence_for = evidence_in(redraws, responses, patterns, binning)
 
         def evaluate(indices: Array) -> tuple[Array, Array]:
             found = evidence_for(key, indices + OBSERVED)

@@ -1,5 +1,6 @@
 """Samples with too many rows to hold every function of x. Most tests lower that limit."""
 
+import functools
 import tracemalloc
 
 import jax
@@ -94,6 +95,14 @@ def test_blocks_name_the_odd_one_among_many_samples(in_blocks):
     samples = [(x1[::2], y1[::2]), (x2, y2), (x1[1::2], y1[1::2] + 0.3)]
     found = in_blocks(cdd_jax.conditional_ksample_test, KEY, samples, permutations=99)
     assert (found.sample_pvalues <= 0.05).tolist() == [False, False, True]
+
+
+def test_a_flip_moves_the_contrasts_of_all_samples_together(in_blocks):
+    x1, y1, x2, y2 = shifted()
+    call = functools.partial(cdd_jax.conditional_ksample_test, KEY, permutations=999)
+    samples = [(x1[:1000], y1[:1000]), (x1[1000:], y1[1000:]), (x2, y2)]
+    found, whole = in_blocks(call, samples), call(samples)
+    assert stats.ks_2samp(found.null_distribution, whole.null_distribution).pvalue > 0.001
 
 
 def test_the_order_of_the_rows_does_not_change_the_null_distribution(in_blocks):
