@@ -8,8 +8,12 @@ from typing import NamedTuple
 
 from jax import Array
 
+from cdd_jax._arrays import progress
+from cdd_jax._arrays.blocked import stacked
 from cdd_jax._arrays.control import Index, as_index, cond, fori_loop, padded
 from cdd_jax._arrays.namespace import xp
+from cdd_jax._arrays.passes import held
+from cdd_jax._conditional import steps
 from cdd_jax._conditional.basis import (
     ENTRY_THRESHOLD,
     ROWS_PER_FUNCTION,
@@ -25,12 +29,16 @@ from cdd_jax._conditional.dictionary import (
     adapted_functions,
     dictionary,
 )
+from cdd_jax._conditional.gram_search import extended_in_one_pass
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
-from cdd_jax._conditional.scores import robust_fit, stabilised
+from cdd_jax._conditional.scores import is_inflated, robust_fit, stabilised
 
 _MAX_FUNCTIONS = 640
-_ROUNDS = 2
+# Each stage selects from the fixed dictionary if it is even, and otherwise from adapted functions.
+_STAGES = 4
+# Many rows give a close fit to adapt to without a first round of adapted functions.
+_STAGES_FOR_MANY = 0, 2, 3
 # Only the first few responses suggest functions of their own, which bounds the cost of a wide y.
 _ADAPTED_RESPONSES = 12
 # A squared t statistic passes u by chance with probability about exp(-u / 2) / 5. So the threshold
@@ -39,11 +47,30 @@ _ROWS_PER_CANDIDATE = 50
 
 
 class Selection(NamedTuple):
-    """A basis, the fixed dictionary that it was chosen from, and (q, n) y on the scale it suits."""
+    """A basis, the fixed dictionary that it was chosen from, and (q, n) y on the scale it suits.
+
+    Attributes:
+        inflated: as from `is_inflated`.
+    """
 
     candidates: Dictionary
     basis: Basis
     y: Array
+    inflated: Array
+
+
+class _Outputs(NamedTuple):
+    """What one stage hands to the next, each as (q, n) values.
+
+    Attributes:
+        y: on the scale that it suits, once that has been chosen.
+        working: the same, with large residuals drawn in.
+        sizes: the sizes of its residuals. There are none unless the spread is to be explained.
+    """
+
+    y: Array
+    working: Array
+    sizes: Array
 
 
 def selected(
@@ -66,6 +93,7 @@ def selected(
             and of scale. Otherwise it favours functions that happen to resemble the change, and
             they absorb a part of it. It also takes every column that there is room for.
     """
+    progress.reached(steps.CHOOSING)
     z, ranks, y = columns
     fixed = dictionary(z, ranks, xp.vstack([labels, y]), rows)
     capacity, own = _capacity(rows.count, len(z)), slice(len(labels), len(labels) + len(y))
@@ -86,46 +114,66 @@ def selected(
     chances = _ROWS_PER_CANDIDATE * length * len(labels) / xp.asarray(worth, y.dtype)
     threshold = xp.maximum(2 * xp.log(chances), ENTRY_THRESHOLD)
 
-    # Every stage shares one loop, so that forward selection is compiled once.
-    def select(stage: Index, state: tuple[Basis, Array, Array]) -> tuple[Basis, Array, Array]:
-        basis, y, sizes = state
-        working = y
+    inflated, second_stage = is_inflated(y, rows), _STAGES_FOR_MANY[1] if rows.are_many else 1
+
+    def offer(stage: Index, basis: Basis, outputs: _Outputs) -> tuple[Candidates, Array, _Outputs]:
+        """Returns a stage's candidates, and the (t, n) responses that choose among them."""
+        y, working, sizes = outputs
+
+        def rescaled() -> Array:
+            return stabilised(basis, y, inflated, labels, rows, groups)
+
         if spread and trend is None:
-            y = cond(stage == 1, lambda: stabilised(basis, y, labels, rows, groups), lambda: y)
-            working = cond(stage > 0, lambda: _drawn_in(basis, y, rows), lambda: y)
-        responses = xp.vstack([labels, working, sizes])
-        residuals = basis.residuals(responses)
+            y = cond(stage == second_stage, rescaled, lambda: y)
+            refits = stage == second_stage if rows.are_many else stage > 0
+            working = cond(refits, lambda: _drawn_in(basis, y, inflated, rows), lambda: working)
+        responses = stacked([rows.in_blocks(labels), working, sizes])
+        residuals = held(basis.residuals(responses))
 
         def fixed_stage() -> tuple[Candidates, Array]:
-            candidates = Candidates(*(padded(part, length) for part in offered))
-            if not spread:
-                return candidates, sizes
-            found = rows.standardized(xp.abs(rows.normal_scores(residuals[own])))
+            def scatter() -> Array:
+                scores = rows.in_blocks(rows.normal_scores(residuals[own]))
+                return held(rows.standardized(abs(scores)))
+
             # Residuals mean nothing until a first round has fitted the mean.
-            return candidates, xp.where(stage > 0, found, 0)
+            return filled(offered), cond(stage > 0, scatter, lambda: sizes) if spread else sizes
 
         def adapted_stage() -> tuple[Candidates, Array]:
-            adapted = adapted_functions(fixed, responses[leading], residuals[leading], rows)
-            functions = padded(adapted, length)
+            functions = adapted_functions(fixed, responses[leading], residuals[leading], rows)
             nothing = xp.zeros((len(functions), offered.members.shape[1]), bool)
-            return Candidates(functions, nothing, nothing[:, 0]), sizes
+            return filled(Candidates(functions, nothing, nothing[:, 0])), sizes
 
         candidates, sizes = cond(stage % 2 == 0, fixed_stage, adapted_stage)
-        changes = labels[:0] if trend is None else labels * trend[None]
-        given = xp.vstack([labels, changes, working, sizes])
-        covariates = 2 * len(changes)
-        basis = extended(basis, candidates, given, rows, capacity, covariates, threshold, groups)[0]
-        return basis, y, sizes
+        changes = labels[:0] if trend is None else rows.in_blocks(labels) * trend[None]
+        given = stacked([rows.in_blocks(residuals[: own.start]), changes, residuals[own], sizes])
+        return candidates, given, _Outputs(y, working, sizes)
 
-    room = max(_capacity(rows.length, len(z)), 1)
-    start = Basis.constant(room, xp.ones_like(y[0]), rows)  # type: ignore[arg-type]
-    basis, y, _ = fori_loop(2 * _ROUNDS, select, (start, y, sizes))
-    return Selection(fixed, basis, y)
+    def filled(candidates: Candidates) -> Candidates:
+        return candidates if rows.are_many else Candidates(*(padded(p, length) for p in candidates))
+
+    # Every stage shares one loop, so that forward selection is compiled once.
+    def select(stage: Index, state: tuple[Basis, _Outputs]) -> tuple[Basis, _Outputs]:
+        candidates, responses, outputs = offer(stage, *state)
+        return extended(state[0], candidates, responses, *rules)[0], outputs
+
+    rules = rows, capacity, 0 if trend is None else 2 * len(labels), threshold, groups
+    room = max(int(_capacity(rows.length, len(z))), 1)
+    basis, outputs = Basis.constant(room, xp.ones_like(y[0]), rows), _Outputs(y, y, sizes)
+    if not rows.are_many:
+        basis, outputs = fori_loop(_STAGES, select, (basis, outputs))
+        return Selection(fixed, basis, outputs.y, inflated)
+    gram = None
+    for stage in _STAGES_FOR_MANY:
+        candidates, responses, outputs = offer(stage, basis, outputs)
+        known = None if stage % 2 else gram
+        basis, gram = extended_in_one_pass(basis, candidates, responses, *rules, room, known)
+        del responses
+    return Selection(fixed, basis, outputs.y, inflated)
 
 
-def _drawn_in(basis: Basis, y: Array, rows: Rows) -> Array:
+def _drawn_in(basis: Basis, y: Array, inflated: Array, rows: Rows) -> Array:
     """Returns Huber's pseudo-observations, on which least squares is robust regression."""
-    fit = robust_fit(basis, y, basis.residuals(y), rows)
+    fit = robust_fit(basis, basis.residuals(y), inflated, rows)
     return y - fit.residuals + fit.scores
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import jax
 from jax import Array
 
+from cdd_jax._arrays import progress
 from cdd_jax._arrays.batches import map_batches, within_cache
 from cdd_jax._arrays.control import as_index, cond, fori_loop, map_over, trimmed, while_loop
 from cdd_jax._arrays.namespace import xp
@@ -19,13 +20,15 @@ from cdd_jax._arrays.numerics import log_sum_exp, nan_unless
 from cdd_jax._arrays.products import einsum, running_sums
 from cdd_jax._arrays.pvalues import pvalues
 from cdd_jax._arrays.random import threefry_key
+from cdd_jax._conditional import steps
+from cdd_jax._conditional.binning import Binning
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.ksample.results import KSampleResult
-from cdd_jax._conditional.probes import Probes, chi_squared_z, evidence_of
+from cdd_jax._conditional.probes import chi_squared_z, evidence_of
 from cdd_jax._conditional.propensity import POOR_OVERLAP, LabelFit, fit_propensities
 from cdd_jax._conditional.redraws import OBSERVED, Redraws
 from cdd_jax._conditional.rows import Rows
-from cdd_jax._conditional.statistic import explained
+from cdd_jax._conditional.statistic import evidence_in, explained
 from cdd_jax._inputs.options import Target
 from cdd_jax._inputs.pool import Pool
 
@@ -139,20 +142,26 @@ def _round(
             label.any(), lambda: fit_propensities(basis, label, rows, groups), lambda: label
         )
 
+    progress.reached(steps.FITTING_LABEL)
     propensities = map_over(chances, labels)
     propensities = propensities / propensities.sum(axis=0, keepdims=True)
     earlier = running_sums(propensities.T).T - propensities
+    binning = None
+    if rows.are_many:
+        surprises = rows.in_blocks(labels) - propensities
+        binning = Binning.of(surprises, propensities, responses.means, patterns, rows, groups)
 
     def against_the_rest(sample: Array) -> tuple[Array, Array, Array]:
         fit = LabelFit.of(basis, labels[sample], propensities[sample], rows, groups)
         redraws = Redraws(fit, rows, groups, earlier=earlier[sample])
-        probes = Probes.of(responses, patterns, redraws)
+        evidence_for = evidence_in(redraws, responses, patterns, binning)
 
         def evaluate(indices: Array) -> tuple[Array, Array]:
-            found = probes.evidence(redraws.contrasts(key, indices + OBSERVED))
+            found = evidence_for(key, indices + OBSERVED)
             return found.kinds.max(axis=1), found.offsets
 
-        batch = within_cache(batch_size, rows.length)
+        progress.reached(steps.REDRAWING)
+        batch = batch_size if rows.are_many else within_cache(batch_size, rows.length)
         evidence, offsets = map_batches(evaluate, permutations + 1, batch)
         return evidence, offsets, fit.overlap
 
