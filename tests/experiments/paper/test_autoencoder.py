@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import math
+import re
 import shutil
 from pathlib import Path
 
@@ -50,6 +51,13 @@ def test_the_networks_have_the_known_sizes():
     discriminator = nnx.eval_shape(lambda: networks.Perceptron(2, 1000, 1, nnx.Rngs(0)))
     assert networks.parameter_count(model) == 3_576_786
     assert networks.parameter_count(discriminator) == 1_005_001
+
+
+def test_every_product_of_a_step_has_full_precision(trainer, key):
+    state = jax.eval_shape(lambda: trainer.start(key, 64))
+    program = steps.Trainer.step.lower(trainer, state, key, np.ones((8, 64)), np.ones((8, 2)), 1.0)
+    products = re.findall(r"stablehlo.dot_general.*", program.as_text())
+    assert {"HIGHEST" in line for line in products} == {True}
 
 
 def test_the_adversarial_updates_pull_opposite_ways_and_spare_the_decoder(trainer, key):

@@ -98,6 +98,7 @@ def test_a_launcher_gives_a_single_runs_numbers_though_one_job_fails(
     assert_equals_a_single_run(cdd, methods)
 
 
-def test_the_slurm_config_builds(configure):
+@pytest.mark.parametrize("setting", ["partition=short", "gpus_per_node=1", "gres=gpu:a100:1"])
+def test_the_slurm_config_builds(configure, setting):
     # Hydra checks each key against submitit's own schema.
-    configure("hydra/launcher=slurm", "hydra.launcher.partition=short")
+    configure("hydra/launcher=slurm", f"hydra.launcher.{setting}")

@@ -10,6 +10,8 @@ from jax import Array
 from jax.typing import ArrayLike
 
 CODE = 2
+# By default an accelerator may round a product's inputs to 10 bits or fewer; a CPU does not.
+_PRECISION = jax.lax.Precision.HIGHEST
 
 
 class Perceptron(nnx.Module):
@@ -18,7 +20,8 @@ class Perceptron(nnx.Module):
     def __init__(self, inputs: int, hidden: int, outputs: int, rngs: nnx.Rngs) -> None:
         sizes, dtype = [inputs, hidden, hidden, outputs], jax.dtypes.canonicalize_dtype(float)
         self.first, self.second, self.last = (
-            nnx.Linear(*pair, param_dtype=dtype, rngs=rngs) for pair in itertools.pairwise(sizes)
+            nnx.Linear(*pair, param_dtype=dtype, precision=_PRECISION, rngs=rngs)
+            for pair in itertools.pairwise(sizes)
         )
 
     def __call__(self, rows: Array) -> Array:
