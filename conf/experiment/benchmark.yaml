@@ -6,10 +6,11 @@ rows: 500  # paper (Table 1): in each sample
 permutations: 500  # paper (Table 1)
 dimensions: [3, 30]  # paper (Table 1)
 repeats: 25  # our choice
-peers: [rcit, kci]  # our choice; left out if causal-learn is missing
+peers: [rcot, rcit, kci, gcm]  # our choice; all but gcm are left out if causal-learn is missing
 variants: [vn_correntropy, logdet_correntropy, vn_covariance, logdet_covariance]  # paper
 pywhy: {python: .venv-pywhy/bin/python, permutations: 3}  # our choice; left out if that is missing
-null_runs: {vn_correntropy: 200, conditional_test: 200, rcit: 200, kci: 30}  # our choice
+null_runs:  # our choice
+  {vn_correntropy: 200, conditional_test: 200, rcot: 200, rcit: 200, kci: 100, gcm: 100}
 accuracy_draws: 3  # our choice
 
 # The functions whose direct calls are timed: first, on many shapes, and beside jax.jit.
@@ -20,9 +21,21 @@ subjects:
   - conditional_divergence
   - marginal_divergence
   - select_features
-first_calls: {rows: 500, columns: 5, inputs: [numpy, pandas, jax], processes: 3}  # our choice
+first_calls: {rows: 500, columns: 5, inputs: [numpy, pandas, jax], processes: 5}  # our choice
 shapes: {tables: 200, rows: [100, 1000], columns: [1, 30]}  # our choice: rows in each sample
 command: {rows: 5000, columns: 10, repeats: 3}  # our choice: for experiment=compare
+
+bins: 128  # our choice: for binned_permutation_test, which is permutation_test with bins
+large:  # our choice: direct calls on long tables, with these rows in each sample
+  - {rows: 100000, columns: 30, turns: 3, functions: [conditional_test]}
+  - {rows: 500000, columns: 30, turns: 3, functions: [permutation_test, binned_permutation_test]}
+  - {rows: 500000, columns: 10, turns: 3, functions: [conditional_test, conditional_effect]}
+  - {rows: 5000000, columns: 10, turns: 2, functions: [conditional_test, conditional_effect]}
+loops:  # our choice: the programs whose sequential steps are counted
+  functions:
+    [permutation_test, binned_permutation_test, marginal_test, conditional_test, conditional_effect]
+  rows: [500, 5000, 50000, 500000]
+  columns: 10
 
 scaling_dimension: 30  # our choice
 scaling_variants: [vn_correntropy, vn_covariance]  # our choice

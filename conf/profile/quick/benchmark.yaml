@@ -13,6 +13,9 @@ first_calls: {rows: 100, columns: 3, inputs: [numpy], processes: 2}  # our choic
 shapes: {tables: 2, rows: [50, 100], columns: [1, 3]}  # our choice
 command: null  # our choice: the quick compare runs it
 
+large: []  # our choice: each call needs a process of its own
+loops: {functions: [permutation_test], rows: [100, 1000], columns: 3}  # our choice
+
 scaling_dimension: 3  # our choice
 scaling_variants: []  # our choice: each size compiles afresh
 conditional_rows: []  # our choice

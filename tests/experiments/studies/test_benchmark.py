@@ -1,7 +1,10 @@
+import contextlib
 import functools
+import itertools
 import operator
 import pickle
 import sys
+import types
 from pathlib import Path
 
 import jax
@@ -20,11 +23,15 @@ from cdd_experiments.studies.benchmark import (
     command,
     floor,
     fresh,
+    large,
+    peers,
+    probe,
     scaling,
     streaming,
     studies,
     subjects,
     timing,
+    turns,
     ways,
 )
 from cdd_experiments.studies.benchmark.ratios import ratio
@@ -45,12 +52,20 @@ def processes(monkeypatch):
     """Stands in for the fresh processes, and lists the method and the calls that each is sent."""
     started = []
 
-    def timings(method, calls):
-        started.append((method, pickle.loads(pickle.dumps(list(calls)))))
-        row = {"method": method, "seconds": 4 if method == "kci" else 1, "compilations": 0}
-        return [row | {"resident_bytes": 1e6 * (i + 1)} for i in range(len(started[-1][1]))]
+    @contextlib.contextmanager
+    def timer(method):
+        calls = []
+        started.append((method, calls))
 
-    monkeypatch.setattr(fresh, "timings", timings)
+        def timed(call):
+            calls.append(pickle.loads(pickle.dumps(call)))
+            seconds = {"kci": 4, "rcot": 0.5, "boosting": 0.25}.get(method, 1)
+            memory = {"loaded_bytes": 0, "resident_bytes": 1e6 * len(calls), "peak_bytes": 9600}
+            return {"method": method, "seconds": seconds, "compilations": 0, **memory}
+
+        yield timed
+
+    monkeypatch.setattr(fresh, "timer", timer)
     return started
 
 
@@ -93,7 +108,7 @@ def test_first_calls_take_turns_with_kci_on_each_kind_of_input(settings, process
 
 def test_every_method_gets_the_same_tables_and_no_shape_twice(settings, processes):
     sizes = "shapes={tables:8,rows:[10,11],columns:[1,2]}"
-    text = run_study(settings("subjects=[conditional_divergence]", sizes), "shapes")
+    text = run_study(settings("subjects=[conditional_divergence]", "peers=[kci]", sizes), "shapes")
     ours, kci = ([call.args[-4:] for call in calls] for _, calls in processes)
     np.testing.assert_equal(ours, kci)
     assert len({(x1.shape, x2.shape) for x1, _, x2, _ in ours}) == 8
@@ -105,11 +120,11 @@ def test_too_few_shapes_for_the_tables_are_refused(settings):
         settings("shapes={tables:9,rows:[10,11],columns:[1,2]}")
 
 
-@pytest.mark.parametrize("study", ["first_call", "shapes"])
-def test_a_run_without_kci_says_so(settings, processes, monkeypatch, study):
-    config = settings("subjects=[select_features]", "shapes.tables=2")
+@pytest.mark.parametrize(("study", "absent"), [("first_call", "KCI"), ("shapes", "the rivals")])
+def test_a_run_without_kci_says_so(settings, processes, monkeypatch, study, absent):
+    config = settings("subjects=[select_features]", "peers=[kci]", "shapes.tables=2")
     monkeypatch.setitem(sys.modules, "causallearn", None)
-    assert "leaves out KCI" in run_study(config, study)
+    assert f"leaves out {absent}" in run_study(config, study)
     assert {method for method, _ in processes} == {"select_features"}
 
 
@@ -126,6 +141,15 @@ def test_a_failed_process_gives_one_line():
         fresh.python("sine", ["-c", "raise ValueError('too large')"])
 
 
+def test_a_failed_call_names_its_own_process_among_several():
+    with (
+        pytest.raises(UsageError, match=r"timed gcm ended with 1\. ZeroDivisionError"),
+        fresh.timer("gcm") as failing,
+        fresh.timer("boosting"),
+    ):
+        failing(functools.partial(operator.truediv, 1, 0))
+
+
 def test_the_timed_commands_are_valid_and_name_one_run(configure, tmp_path):
     commands = command.commands(Cell({"rows": 30, "p": 2}, 0), tmp_path)
     (job, compare), (_, redraw) = (configure(*overrides) for overrides in commands.values())
@@ -140,22 +164,69 @@ def test_a_size_past_a_limit_of_the_library_gives_one_line(settings):
         studies.measure(config, Cell(labels, 0))
 
 
-def test_the_two_ways_take_turns(settings, monkeypatch):
-    traced = []
+def test_a_turn_waits_until_the_work_left_by_the_last_call_ends(monkeypatch):
+    busy_pauses, events = 3, []
 
-    def function(x):
-        traced.append(isinstance(x, jax.core.Tracer))
-        return x + 1
+    def process_time():
+        return min(events.count("pause"), busy_pauses)
 
-    monkeypatch.setattr(ways, "prepared", lambda *_: (function, (np.ones(2),)))
-    rows, _ = ways.measure(settings("repeats=7"), None, "marginal_test", None)
-    assert "".join(row["way"][0] for row in rows) == "jjjjjdddddjjdd"
-    assert traced == [True] + [False] * 8
+    clock = types.SimpleNamespace(process_time=process_time, sleep=lambda _: events.append("pause"))
+    monkeypatch.setattr(probe, "time", clock)
+    times = iter([0.3, 0.05, 7])
+    monkeypatch.setattr(turns, "seconds", lambda _: events.append("call") or next(times))
+    assert turns.seconds_in_turn(None) == 0.05
+    assert events == ["pause"] * (busy_pauses + 1) + ["call"] * 2
+    assert turns.seconds_in_turn(None) == 7
+
+
+def test_ours_and_the_rivals_share_each_slow_spell(settings, processes, monkeypatch):
+    """The machine slows down from turn to turn, and every ratio stays where it was."""
+    config = settings(
+        "peers=[rcot,kci]",
+        "variants=[vn_correntropy]",
+        "subjects=[conditional_test]",
+        "repeats=4",
+        "pywhy=null",
+    ).model_copy(update={"null_runs": {"rcot": 4}})
+    costs, calls = {"rcot": 2, "kci": 16}, itertools.count()
+
+    def prepared(method, *_):
+        return functools.partial(float, costs.get(method, 8)), ()
+
+    for module in peers, subjects:
+        monkeypatch.setattr(module, "prepared", prepared)
+    monkeypatch.setattr(peers, "compiled", lambda _: (lambda: 1, 5))
+    monkeypatch.setattr(peers, "workload", lambda *_: subjects.Workload(lambda: 1, 100, 1))
+    monkeypatch.setattr(floor, "workload", lambda *_: (subjects.Workload(lambda: 1, 0.5), 1e9))
+    # Three calls of ours, two rivals, three forms of Eq. 9 and the floor make one turn.
+    monkeypatch.setattr(peers, "seconds_in_turn", lambda call: call() * (1 + next(calls) // 9))
+    labels = {"study": "speed", "p": 3, "rows": 10, "permutations": 5}
+    rows = pd.DataFrame(labels | row for row in peers.measure(config, Cell(labels, 0)))
+    text = benchmark.report(Stored(config, rows, {})).text
+    ours = "| 3 | conditional_test, direct |"
+    assert f"| Later calls {ours} 4 [4, 4] | 0.5 [0.5, 0.5] |" in text
+    assert f"| First call {ours} 2 [2, 2] | 0.25 [0.25, 0.25] |" in text
+    assert "| 3 | conditional_test, jitted | 7.5 s | 2.5 s |" in text
+    assert "| 3 | RCoT | 500 ms | 5 s | 0.00 [0.00, 0.49] of 4 |" in text
+    assert "| vN(C), jitted | 2.5 s | 5 s | 100 [100, 100] | 2 [2, 2] |" in text
+    assert [method for method, _ in processes] == ["conditional_test", "rcot", "kci"] * 5
+
+
+def test_long_tables_take_turns_with_the_trees(settings, processes):
+    functions = "[binned_permutation_test,conditional_effect]"
+    config = settings("bins=8", f"large=[{{rows:50,columns:2,turns:2,functions:{functions}}}]")
+    text = run_study(config, "large")
+    assert [method for method, _ in processes] == [*config.large[0].functions, large.BOOSTING] * 2
+    (binned,), (effect,), (trees,) = (calls for _, calls in processes[:3])
+    assert binned.keywords["bins"] == 8
+    np.testing.assert_equal(trees.args[0], np.vstack(effect.args[1::2]))
+    # The data are 100 rows of 3 doubles, a quarter of the stand-in's peak.
+    assert "(bins=8)` | 2 | 1 s | 4 [4, 4] | 0 | 0.00 GB | 0.00 GB | 4.0 |" in text
 
 
 def test_compilation_is_reported_only_where_it_happens():
-    (on_numpy,) = timing.timings("sine", functools.partial(np.sin, np.ones(3)), 1)
-    (on_jax,) = timing.timings("sine", functools.partial(jax.jit(lambda x: x + 1), np.ones(3)), 1)
+    on_numpy = timing.timing("sine", functools.partial(np.sin, np.ones(3)))
+    on_jax = timing.timing("sine", functools.partial(jax.jit(lambda x: x + 1), np.ones(3)))
     assert (on_numpy["compilations"], on_numpy["compile_seconds"]) == (0, 0)
     assert on_jax["compilations"] == 1
 
@@ -181,10 +252,10 @@ def test_the_sizes_of_a_curve_take_turns(settings, monkeypatch):
         return lambda: order.append(len(samples[0])) or len(samples[0]), 2, 0
 
     monkeypatch.setattr(scaling, "workload", workload)
-    monkeypatch.setattr(scaling, "seconds", lambda call: call())
+    monkeypatch.setattr(turns, "seconds_in_turn", lambda call: call())
     labels = {"varied": "rows", "method": "eq9_broadcast", "rows": 500, "p": 3}
     rows = pd.DataFrame(scaling.measure(config, Cell(labels, 0)))
-    assert order == [10, 30] * config.scaling_repeats
+    assert order == [10, 30] * (1 + config.scaling_repeats)
     assert rows.groupby("rows")["seconds"].median().to_dict() == {10: 20, 30: 60}
 
 

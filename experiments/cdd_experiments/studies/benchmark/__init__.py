@@ -1,4 +1,4 @@
-"""Speed, memory and accuracy of direct and jitted calls, beside Eq. 9 and other packages."""
+"""Speed, memory and accuracy of direct and jitted calls, beside other packages and Eq. 9."""
 
 from cdd_experiments.studies.benchmark.config import Config, cells
 from cdd_experiments.studies.benchmark.figure import plot

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -20,6 +20,17 @@ Subject = Literal[
     "marginal_divergence",
     "select_features",
 ]
+# `permutation_test`, given the config's `bins`.
+BINNED = "binned_permutation_test"
+Function = Literal[
+    "conditional_test",
+    "conditional_effect",
+    "permutation_test",
+    "binned_permutation_test",
+    "marginal_test",
+]
+Peer = Literal["rcot", "rcit", "kci", "gcm"]
+PEERS = get_args(Peer)
 
 
 class FirstCalls(Settings):
@@ -57,6 +68,23 @@ class Command(Settings):
     repeats: Count
 
 
+class Large(Settings):
+    """A long table, with `rows` in each sample, and the functions that are called on it."""
+
+    rows: Rows
+    columns: Columns
+    functions: Several[Function]
+    turns: Count
+
+
+class Loops(Settings):
+    """The functions whose sequential steps are counted, at each number of rows in a sample."""
+
+    functions: Several[Function]
+    rows: Several[Rows]
+    columns: Columns
+
+
 class Wide(Settings):
     """Choosing k of p generated columns."""
 
@@ -90,10 +118,10 @@ class Config(Settings):
     scaling_permutations: Several[Count]
     repeats: Count
     scaling_repeats: Count
-    peers: list[Literal["rcit", "kci"]]
+    peers: list[Peer]
     variants: Several[Annotated[str, one_of(VARIANTS)]] = Field(default=list(VARIANTS))
     pywhy: Pywhy | None = None
-    null_runs: dict[Annotated[str, one_of([*VARIANTS, OURS, "rcit", "kci"])], Count] = Field({})
+    null_runs: dict[Annotated[str, one_of([*VARIANTS, OURS, *PEERS])], Count] = Field({})
     accuracy_draws: Annotated[int, Field(ge=0, strict=True)] = 0
     scaling_variants: tuple[Literal["vn_correntropy", "vn_covariance"], ...] = ("vn_correntropy",)
     scaling_columns: tuple[Columns, ...] = ()
@@ -115,11 +143,16 @@ class Config(Settings):
     first_calls: FirstCalls | None = None
     shapes: Shapes | None = None
     command: Command | None = None
+    large: tuple[Large, ...] = ()
+    loops: Loops | None = None
+    bins: Count = 128
 
     @model_validator(mode="after")
-    def _subjects_are_distinct(self) -> Self:
+    def _nothing_is_repeated(self) -> Self:
         if len(set(self.subjects)) < len(self.subjects):
             raise ValueError("subjects should hold no value twice")
+        if len({(table.rows, table.columns) for table in self.large}) < len(self.large):
+            raise ValueError("large should hold no shape twice")
         return self
 
     def scalings(self) -> dict[tuple[str, str], list[int]]:
@@ -144,8 +177,8 @@ def cells(config: Config) -> list[Labels]:
     stream = {"p": config.stream_dimension, "rows": config.stream_rows}
     selection = {"study": "selection", "p": 0, "rows": 0, "permutations": 0}
     return [
-        *_in_fresh_processes(config),
         *({"study": "speed", **usual, "p": p} for p in config.dimensions),
+        *_in_fresh_processes(config),
         *(
             {"study": "accuracy", **usual, "p": p}
             for p in config.dimensions
@@ -155,6 +188,7 @@ def cells(config: Config) -> list[Labels]:
             {"study": "scaling", **usual, "varied": varied, "method": method}
             for varied, method in config.scalings()
         ),
+        *_loops(config),
         *({"study": "tasks", **tasks, "tasks": count} for count in config.tasks),
         *({"study": "drift", **stream, **windows.model_dump()} for windows in config.windows),
         *(
@@ -175,12 +209,19 @@ def _in_fresh_processes(config: Config) -> list[Labels]:
     if config.subjects and (first := config.first_calls):
         found.append(labels("first_call", first.rows, first.columns))
     if config.subjects and (shapes := config.shapes):
-        largest = labels("shapes", shapes.rows[1], shapes.columns[1])
-        methods = [*config.subjects, *({"kci"} & set(config.peers))]
-        found += [largest | {"method": method} for method in methods]
+        found.append(labels("shapes", shapes.rows[1], shapes.columns[1]))
     if command := config.command:
         found.append(labels("command", command.rows, command.columns))
+    for table in config.large:
+        found.append(labels("large", table.rows, table.columns) | {"bins": config.bins})
     return found
+
+
+def _loops(config: Config) -> list[Labels]:
+    if not (loops := config.loops):
+        return []
+    sizes = {"p": loops.columns, "rows": max(loops.rows), "permutations": config.permutations}
+    return [{"study": "loops", **sizes, "bins": config.bins, "method": f} for f in loops.functions]
 
 
 def _training(steps: Steps) -> Labels:

@@ -14,10 +14,11 @@ from cdd_experiments.reporting.presentation import duration, markdown_table
 from cdd_experiments.studies.benchmark import fresh
 from cdd_experiments.studies.benchmark.config import Config
 from cdd_experiments.studies.benchmark.ratios import ratio
-from cdd_experiments.studies.benchmark.subjects import WITHOUT_KCI, direct_call, draw, prepared
+from cdd_experiments.studies.benchmark.subjects import direct_call, draw, prepared
 from cdd_experiments.studies.benchmark.timing import Row
 
 INPUTS = {"numpy": "NumPy arrays", "pandas": "pandas frames", "jax": "JAX arrays"}
+_WITHOUT_KCI = "**This run leaves out KCI**, so there is no ratio to its time."
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
@@ -84,6 +85,6 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         f"{config.permutations} permutations. `select_features` chooses half of the columns, "
         "rounded up, from the rows of both samples. The package is imported and the data are made "
         f"before the clock starts. Each time is the median of {settings.processes} processes. "
-        f"{beside_kci if len(kci) else WITHOUT_KCI}\n\n{table}"
+        f"{beside_kci if len(kci) else _WITHOUT_KCI}\n\n{table}"
     )
     return Section([], text)

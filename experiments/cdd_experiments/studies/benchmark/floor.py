@@ -7,22 +7,19 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from cdd_experiments.studies.benchmark.subjects import Samples, joints_and_width
-from cdd_experiments.studies.benchmark.timing import Row, seconds
-
-_REPEATS = 3
-_PRODUCTS_PER_REPEAT = 4
+from cdd_experiments.studies.benchmark.subjects import Samples, Workload, joints_and_width
 
 
-def measure(samples: Samples, permutations: int) -> list[Row]:
+def workload(samples: Samples, permutations: int) -> tuple[Workload, float]:
+    """Returns a product that fills the device, and the operations of one test."""
     joints, width = joints_and_width(samples)
     pooled = np.vstack(joints)
     features = feature_count(np.ptp(pooled) / width, float(jnp.finfo(jnp.zeros(()).dtype).eps))
     count = operations(len(pooled), pooled.shape[1], features, permutations + 1)
-    return [
-        {"method": "floor", "repeat": i, "seconds": count / rate, "operations": count, "rate": rate}
-        for i, rate in enumerate(_product_rate() for _ in range(_REPEATS))
-    ]
+    size = 2048 if jax.default_backend() == "cpu" else 8192
+    matrix = jax.random.normal(jax.random.key(0), (size, size))
+    product = functools.partial(jnp.matmul, matrix, matrix, precision="highest")
+    return Workload(product, count / (2 * size**3)), count
 
 
 def feature_count(span: float, epsilon: float) -> int:
@@ -39,11 +36,3 @@ def operations(rows: int, columns: int, features: int, splits: int) -> float:
     mean_products = 2 * triangle * features
     reduction_to_tridiagonal = 4 / 3 * columns**3
     return row_products + splits * (masked_sums + 2 * (mean_products + reduction_to_tridiagonal))
-
-
-def _product_rate() -> float:
-    """Returns the best rate, in operations per second, of a product that fills the device."""
-    size = 2048 if jax.default_backend() == "cpu" else 8192
-    matrix = jax.random.normal(jax.random.key(0), (size, size))
-    product = functools.partial(jnp.matmul, matrix, matrix, precision="highest")
-    return 2 * size**3 / min(seconds(product) for _ in range(_PRODUCTS_PER_REPEAT))

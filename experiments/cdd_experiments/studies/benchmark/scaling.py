@@ -7,9 +7,9 @@ import pandas as pd
 from cdd_experiments.experiment import Cell, Claim, Section
 from cdd_experiments.methods import OURS
 from cdd_experiments.reporting.presentation import duration, markdown_table
-from cdd_experiments.studies.benchmark import ways
+from cdd_experiments.studies.benchmark import turns, ways
 from cdd_experiments.studies.benchmark.config import Config
-from cdd_experiments.studies.benchmark.ratios import Ratio, ratio
+from cdd_experiments.studies.benchmark.ratios import Ratio
 from cdd_experiments.studies.benchmark.subjects import (
     DEFAULT,
     EQ9_JITTED,
@@ -39,18 +39,17 @@ _SIZES = {"rows": "rows", "p": "columns", "permutations": "permutations"}
 def measure(config: Config, cell: Cell) -> list[Row]:
     """The sizes take turns, so that a slow spell of the machine does not bend the curve."""
     varied, method = cell["varied"], cell["method"]
-    points, rows = [], []
+    points = []
     for size in config.scalings()[varied, method]:
         point = Cell({**cell.without("method").labels, varied: size}, cell.seed)
         call, per_test, compiling = workload(method, point, draw(point))
-        first = per_test * seconds(call)
+        seconds(call)
         shared: Row = {varied: size, "peak_bytes": peak_bytes(), "compile_seconds": compiling}
         shared["way"] = "" if method in EQ9_JITTED else "jitted"
         points.append((shared, call, per_test))
-        rows.append(shared | {"repeat": 0, "seconds": first})
-    return rows + [
-        shared | {"repeat": repeat, "seconds": per_test * seconds(call)}
-        for repeat in range(1, config.scaling_repeats)
+    return [
+        shared | {"turn": turn, "seconds": per_test * turns.seconds_in_turn(call)}
+        for turn in range(config.scaling_repeats)
         for shared, call, per_test in points
     ]
 
@@ -91,12 +90,17 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         for (size, method), slope in slopes.items()
         if (size, method) not in claimed
     )
+    how = (
+        turns.EXPLANATION
+        if turns.were_taken(rows)
+        else "The smallest size ran straight after the largest, while XLA was still returning that "
+        "call's memory to the system, so its time is too high."
+    )
     text = (
         f"### Scaling\n\n{ways.explanation(rows)} The sizes of one curve share a process and take "
-        f"turns, and a time is the median of {config.scaling_repeats} turns. The smallest size "
-        "thus runs straight after the largest, and can be slower than where one call is repeated. "
+        f"turns, and a time is the median of {config.scaling_repeats} turns. {how} "
         "Memory is the peak of that process after a size's first call, with the data and the "
-        "smaller sizes' programs, or of its accelerator if that is more. Times marked * are "
+        "smaller sizes' programs, or of its accelerator if that is more. The times of Eq. 9 are "
         f"extrapolated from one matrix.\n\n{table}\n\nA slope is that of log time against log "
         "size between the two largest sizes, where fixed costs flatter it least, and its interval "
         f"is that of the ratio of their times. The basis of `{OURS}` grows with the rows until, at "
@@ -108,8 +112,8 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
 
 def _slope(curve: pd.DataFrame, size: str) -> Ratio:
     """Returns log(ratio of times) / log(ratio of sizes) for a curve's two largest sizes."""
-    *_, (small, before), (large, after) = curve.groupby(size)["seconds"]
-    value, interval = ratio(after, before)
+    *_, (small, before), (large, after) = curve.groupby(size)
+    value, interval = turns.ratio_of(after, before)
     base = large / small
     bounds = interval and (math.log(interval[0], base), math.log(interval[1], base))
     return Ratio(math.log(value, base), bounds)

@@ -13,9 +13,9 @@ from cdd_experiments.baselines import eigendecomposition
 from cdd_experiments.datasets import classification
 from cdd_experiments.experiment import Cell, Section, UsageError
 from cdd_experiments.reporting.presentation import duration, markdown_table
+from cdd_experiments.studies.benchmark import turns
 from cdd_experiments.studies.benchmark.config import Config
-from cdd_experiments.studies.benchmark.ratios import ratio
-from cdd_experiments.studies.benchmark.timing import Row, seconds, timings
+from cdd_experiments.studies.benchmark.timing import Row, seconds, timing
 from cdd_jax.sklearn import DivergenceSelector
 
 _NAMES = {
@@ -36,23 +36,26 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     if cell["data"] == "wide":
         x = cell.rng().normal(size=(cell["rows"], cell["p"]))
         y = x[:, :k].sum(axis=1) + cell.rng(1).normal(size=len(x))
-        return timings("wide", lambda: cdd_jax.select_features(x, y, k), 1)
+        return [timing("wide", lambda: cdd_jax.select_features(x, y, k))]
     x, y = classification.LOADERS[cell["data"]]()
     if k > x.shape[1]:
         raise UsageError(f"selections asks for {k} columns of {cell['data']}'s {x.shape[1]}.")
-    x, repeats = scale(x), config.scaling_repeats
-    rows = timings("number", lambda: cdd_jax.select_features(x, y, k, key=cell.key()), repeats)
-    selector = DivergenceSelector(k, target="categorical")
-    rows += timings("selector", lambda: selector.fit(x, y), repeats)
+    x, selector = scale(x), DivergenceSelector(k, target="categorical")
+    ours = {
+        "number": lambda: cdd_jax.select_features(x, y, k, key=cell.key()),
+        "selector": lambda: selector.fit(x, y),
+    }
+    firsts = {method: timing(method, call) for method, call in ours.items()}
+    labels = {"number": y[:, None], "selector": y[:, None] == np.unique(y)}
+    rows = []
+    for turn in range(config.scaling_repeats):
+        for method, call in ours.items():
+            rows.append(firsts[method] | {"turn": turn, "seconds": turns.seconds_in_turn(call)})
+            extrapolated = _by_eigendecomposition(cell, x, labels[method], k)
+            rows.append({"method": f"{method} eigh", "turn": turn, "seconds": extrapolated})
     few = x[:, :_SAMPLED_CANDIDATES]
     first_step = SequentialFeatureSelector(SVC(kernel="linear"), n_features_to_select=1)
     scored = np.sum(x.shape[1] - np.arange(k))
-    labels = {"number eigh": y[:, None], "selector eigh": y[:, None] == np.unique(y)}
-    rows += [
-        {"method": method, "repeat": repeat, "seconds": time}
-        for method, columns in labels.items()
-        for repeat, time in enumerate(_by_eigendecomposition(cell, x, columns, k, repeats))
-    ]
     others = {
         "mutual_info": seconds(lambda: mutual_info_classif(x, y, random_state=0)),
         "sequential": seconds(lambda: first_step.fit(few, y)) * scored / few.shape[1],
@@ -60,10 +63,8 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     return rows + [{"method": method, "seconds": float(time)} for method, time in others.items()]
 
 
-def _by_eigendecomposition(
-    cell: Cell, x: np.ndarray, y: np.ndarray, k: int, repeats: int
-) -> list[float]:
-    """Extrapolates each repeat from a few candidates at a few steps. Their matrices come free."""
+def _by_eigendecomposition(cell: Cell, x: np.ndarray, y: np.ndarray, k: int) -> float:
+    """Extrapolates from a few candidates at a few steps. Their matrices come free."""
     outputs, y = y.shape[1], scale(y)
     a, b = (
         np.asarray(cdd_jax.correntropy_matrix(np.hstack([y, rows[:, :k]]), 1.0))
@@ -78,8 +79,8 @@ def _by_eigendecomposition(
         return min(seconds(call) for _ in range(2)) / _SAMPLED_CANDIDATES
 
     steps, sampled = np.arange(k), np.linspace(0, k - 1, _SAMPLED_STEPS).astype(int)
-    costs = (np.interp(steps, sampled, list(map(per_candidate, sampled))) for _ in range(repeats))
-    return [float(np.sum(cost * (x.shape[1] - steps))) for cost in costs]
+    costs = np.interp(steps, sampled, list(map(per_candidate, sampled)))
+    return float(np.sum(costs * (x.shape[1] - steps)))
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:
@@ -109,5 +110,5 @@ def _entries(method: str, methods: dict[str, pd.DataFrame]) -> list[str]:
     time, compiling, peak = own[["seconds", "compile_seconds", "peak_bytes"]].median()
     if pd.isna(peak):
         return [duration(time), "", "", ""]
-    lead = "" if yardstick is None else str(ratio(yardstick["seconds"], own["seconds"]))
+    lead = "" if yardstick is None else str(turns.ratio_of(yardstick, own))
     return [duration(time), duration(compiling), f"{peak / 1e9:.2f} GB", lead]

@@ -11,6 +11,8 @@ from cdd_experiments.studies.benchmark import (
     command,
     drift,
     first_call,
+    large,
+    loops,
     peers,
     ratios,
     scaling,
@@ -23,21 +25,23 @@ from cdd_experiments.studies.benchmark import (
 )
 from cdd_experiments.studies.benchmark.config import Config
 
-# Each has its own `measure` and `report`.
+# In the order of the report. Each has its own `measure` and `report`.
 _STUDIES = {
+    "speed": peers,
     "first_call": first_call,
     "shapes": shapes,
     "command": command,
-    "speed": peers,
-    "accuracy": accuracy,
+    "large": large,
     "scaling": scaling,
+    "loops": loops,
+    "accuracy": accuracy,
     "tasks": tasks,
     "drift": drift,
     "streaming": streaming,
     "selection": selection,
     "training": training,
 }
-_START_THEIR_OWN_PROCESSES = {first_call, shapes, command}
+_START_THEIR_OWN_PROCESSES = {first_call, shapes, command, large}
 
 
 def run(config: Config, cell: Cell) -> Output:
@@ -72,9 +76,9 @@ def _raised_by_the_library(error: Exception) -> bool:
 
 
 def report(stored: Stored) -> Section:
+    rows = dict(list(ways.labelled_rows(stored).groupby("study")))
     sections = [
-        _STUDIES[study].report(stored.config, rows)
-        for study, rows in ways.labelled_rows(stored).groupby("study", sort=False)
+        study.report(stored.config, rows[name]) for name, study in _STUDIES.items() if name in rows
     ]
     claims = [claim for section in sections for claim in section.claims]
     return Section(claims, "\n\n".join([ratios.EXPLANATION, *(s.text for s in sections)]))

@@ -9,11 +9,12 @@ import jax
 import numpy as np
 
 import cdd_jax
-from cdd_experiments.baselines import causal_learn, direct_correntropy
+from cdd_experiments.baselines import causal_learn, direct_correntropy, gcm
 from cdd_experiments.datasets import power_models
 from cdd_experiments.datasets.scaling import same_scale
 from cdd_experiments.experiment import Cell
 from cdd_experiments.methods import OURS, TITLES, VARIANTS
+from cdd_experiments.studies.benchmark.config import BINNED
 from cdd_experiments.studies.benchmark.timing import compiled
 
 Samples = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -23,27 +24,31 @@ EQ9_JITTED = {
     "eq9_broadcast": direct_correntropy.broadcast,
     "eq9_by_column": direct_correntropy.by_column,
 }
-NAMES = TITLES | {
-    "eq9_broadcast": "Eq. 9 jitted, one expression*",
-    "eq9_by_column": "Eq. 9 jitted, by column*",
-    "eq9_numpy": "Eq. 9 in NumPy*",
-    "pywhy": "pywhy-stats*",
-    "floor": "The floor of vN(C)*",
+EXTRAPOLATED = {
+    "eq9_broadcast": "Eq. 9 jitted, one expression",
+    "eq9_by_column": "Eq. 9 jitted, by column",
+    "eq9_numpy": "Eq. 9 in NumPy",
+    "pywhy": "pywhy-stats",
+    "floor": "The floor of vN(C)",
 }
-WITHOUT_KCI = "**This run leaves out KCI**, so there is no ratio to its time."
+NAMES = TITLES | {method: f"{words} (extrapolated)" for method, words in EXTRAPOLATED.items()}
 
 
 class Workload(NamedTuple):
     """A call to time. One test takes `per_test` such calls."""
 
     call: Callable[[], Any]
-    per_test: int
-    compile_seconds: float
+    per_test: float = 1
+    compile_seconds: float | None = None
 
 
 def name(method: str, way: str) -> str:
     """Returns a method's title, with the way in which it was called if it is one of ours."""
     return f"{NAMES[method]}, {way}" if way else NAMES[method]
+
+
+def title(function: str, bins: int) -> str:
+    return f"`permutation_test(bins={bins})`" if function == BINNED else f"`{function}`"
 
 
 def draw(cell: Cell, replicate: int = 0) -> Samples:
@@ -68,6 +73,13 @@ def prepared(
     x1, y1, x2, y2 = samples
     if method in causal_learn.METHODS:
         return functools.partial(causal_learn.pvalue, method, cell.seed + replicate), samples
+    if method == "gcm":
+        return functools.partial(gcm.pvalue, cell.seed + replicate), samples
+    if method == BINNED:
+        test, arguments = prepared(DEFAULT, cell, samples, replicate)
+        return functools.partial(test, bins=cell["bins"]), arguments
+    if method == "conditional_effect":
+        return cdd_jax.conditional_effect, (cell.key(replicate), *samples)
     if method == "select_features":
         select = functools.partial(cdd_jax.select_features, k=math.ceil(x1.shape[1] / 2))
         return select, (np.vstack([x1, x2]), np.concatenate([y1, y2]))
@@ -95,7 +107,7 @@ def workload(method: str, cell: Cell, samples: Samples) -> Workload:
         per_test = 2 * (cell["permutations"] + 1)
         if method == "eq9_numpy":
             call = functools.partial(direct_correntropy.in_numpy, z, width)
-            return Workload(call, per_test, math.nan)
+            return Workload(call, per_test)
         function, arguments = EQ9_JITTED[method], (jax.device_put(z), width)
     program, compiling = compiled(function, *arguments)
     return Workload(functools.partial(program, *arguments), per_test, compiling)

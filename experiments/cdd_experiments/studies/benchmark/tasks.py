@@ -8,14 +8,14 @@ from cdd_experiments.datasets import power_models
 from cdd_experiments.experiment import Cell, Section
 from cdd_experiments.reporting.presentation import duration, markdown_table
 from cdd_experiments.studies.benchmark.config import Config
-from cdd_experiments.studies.benchmark.timing import Row, timings
+from cdd_experiments.studies.benchmark.timing import Row, timing
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
     rng = cell.rng()
     sizes = np.linspace(*config.task_rows, cell["tasks"]).astype(int)
     tasks = [power_models.sample(rng, rng.choice(list("abcd")), n, cell["p"]) for n in sizes]
-    return timings("vn_correntropy", lambda: cdd_jax.pairwise_divergence(tasks), 1)
+    return [timing("vn_correntropy", lambda: cdd_jax.pairwise_divergence(tasks))]
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:

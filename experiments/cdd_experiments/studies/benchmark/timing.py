@@ -11,9 +11,6 @@ import jax
 from cdd_experiments.studies.benchmark.probe import COMPILED, host_bytes
 
 Row = dict[str, Any]
-# A call is repeated until its repeats have taken this long, and enough of them give an interval.
-_ENOUGH_SECONDS = 3
-_ENOUGH_REPEATS = 5
 # A first call this long is no slower than later ones, apart from its compilation.
 _LONG_SECONDS = 8
 
@@ -39,35 +36,27 @@ def compiled(function: Callable[..., Any], *arguments: Any) -> tuple[Callable[..
     return program, time.perf_counter() - start
 
 
-def timings(method: str, call: Callable[[], Any], repeats: int) -> list[Row]:
-    """Returns a row for each call after the first, or for the first alone if that is long.
+def timing(method: str, call: Callable[[], Any]) -> Row:
+    """Times a second call, or the first alone if that is long.
 
-    Each row also says how many programs the first call compiled, and how long that took.
+    The row also says how many programs the first call compiled, and how long that took.
     """
     with _compiler_spans() as spans:
         first = seconds(call)
     compiling = _covered(spans)
-    times = [first - compiling] if first - compiling > _LONG_SECONDS else _repeated(call, repeats)
-    shared = {
+    return {
         "method": method,
+        "seconds": first - compiling if first - compiling > _LONG_SECONDS else seconds(call),
         "peak_bytes": peak_bytes(),
         "compile_seconds": compiling,
         "compilations": sum(span.event == COMPILED for span in spans),
     }
-    return [{**shared, "repeat": i, "seconds": value} for i, value in enumerate(times)]
 
 
 def peak_bytes() -> int:
     """Returns the most memory that this process, or its accelerator, has held so far."""
     on_device = (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use", 0)
     return max(host_bytes("VmHWM"), on_device)
-
-
-def _repeated(call: Callable[[], Any], most: int) -> list[float]:
-    times: list[float] = []
-    while len(times) < most and (len(times) < _ENOUGH_REPEATS or sum(times) < _ENOUGH_SECONDS):
-        times.append(seconds(call))
-    return times
 
 
 @contextlib.contextmanager

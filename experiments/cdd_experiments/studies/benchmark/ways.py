@@ -1,22 +1,14 @@
 """The two ways to call one of our functions, directly and under `jax.jit`, side by side."""
 
-import functools
-from collections.abc import Callable
-from typing import Any
-
 import pandas as pd
 
-from cdd_experiments.experiment import Cell, Stored
+from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import OURS, VARIANTS
 from cdd_experiments.reporting.presentation import duration, markdown_table
+from cdd_experiments.studies.benchmark import turns
 from cdd_experiments.studies.benchmark.config import Config
-from cdd_experiments.studies.benchmark.ratios import ratio
-from cdd_experiments.studies.benchmark.subjects import DEFAULT, Samples, prepared
-from cdd_experiments.studies.benchmark.timing import Row, compiled, seconds
+from cdd_experiments.studies.benchmark.subjects import DEFAULT
 
-# One way's threads stay busy for a moment after its call, and slow the other way's next call.
-# With several calls in a turn, the median passes over that one.
-_CALLS_PER_TURN = 5
 _HOW_CALLED = {
     "jitted": "A call marked jitted goes through `jax.jit`, and is compiled before it is timed.",
     "direct": "A call marked direct is made without `jax.jit`, and includes the input checks.",
@@ -30,27 +22,6 @@ _HOW_CALLED = {
 def subjects(config: Config) -> dict[str, str]:
     """Returns the functions that are timed both ways, by the method that their rows name."""
     return {DEFAULT if name == "permutation_test" else name: name for name in config.subjects}
-
-
-def measure(
-    config: Config, cell: Cell, method: str, samples: Samples
-) -> tuple[list[Row], Callable[..., Any]]:
-    """Times a method under `jax.jit`, and directly if it is a subject; also returns its program."""
-    function, arguments = prepared(method, cell, samples)
-    program, compiling = compiled(function, *arguments)
-    calls = {"jitted": functools.partial(program, *arguments)}
-    if method in subjects(config):
-        calls["direct"] = functools.partial(function, *arguments)
-    for call in calls.values():
-        seconds(call)
-    rows = [
-        {"method": method, "way": way, "repeat": repeat, "seconds": seconds(call)}
-        | ({"compile_seconds": compiling} if way == "jitted" else {})
-        for start in range(0, config.repeats, _CALLS_PER_TURN)
-        for way, call in calls.items()
-        for repeat in range(config.repeats)[start : start + _CALLS_PER_TURN]
-    ]
-    return rows, program
 
 
 def labelled_rows(stored: Stored) -> pd.DataFrame:
@@ -83,7 +54,7 @@ def comparison(config: Config, rows: pd.DataFrame) -> str:
             p,
             duration(direct["seconds"].median()),
             duration(jitted["seconds"].median()),
-            ratio(direct["seconds"], jitted["seconds"]),
+            turns.ratio_of(direct, jitted),
             duration(jitted["compile_seconds"].iloc[0]),
         ]
 
@@ -92,9 +63,8 @@ def comparison(config: Config, rows: pd.DataFrame) -> str:
         (line(*subject, p) for subject in subjects(config).items() for p in config.dimensions),
     )
     return (
-        f"### Direct and jitted calls\n\nEach function is called {config.repeats} times in each "
-        f"way on the samples above, after one call that is not timed. The two ways take turns of "
-        f"{_CALLS_PER_TURN} calls, and the times are medians. Tracing and compiling is timed once, "
-        "with JAX's caches empty. `permutation_test` has its defaults, which give vN(C)."
+        f"### Direct and jitted calls\n\nEach time is the median of {config.repeats} later calls "
+        "on the samples above, and the two ways take turns. Tracing and compiling is timed once, "
+        "with JAX's caches empty."
         f"\n\n{table}"
     )

@@ -1,0 +1,36 @@
+"""Timing several calls in turns, so that a slow spell of the machine falls on all alike."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from cdd_experiments.studies.benchmark.probe import wait_until_idle
+from cdd_experiments.studies.benchmark.ratios import Ratio, ratio
+from cdd_experiments.studies.benchmark.timing import seconds
+
+# A call this long gains nothing that shows from warm caches.
+_LONG_SECONDS = 0.5
+EXPLANATION = (
+    "Each turn waits until the process is idle, so that no call pays for the one before it. A "
+    f"call of under {_LONG_SECONDS} s is then made twice, and the second is timed."
+)
+
+
+def seconds_in_turn(call: Callable[[], Any]) -> float:
+    """Returns the time that a call would take in a loop of its own, whatever ran before it."""
+    wait_until_idle()
+    first = seconds(call)
+    return first if first > _LONG_SECONDS else seconds(call)
+
+
+def were_taken(rows: pd.DataFrame) -> bool:
+    """Returns whether these rows were timed in turns. Those of older runs were not."""
+    return "turn" in rows and bool(rows["turn"].notna().all())
+
+
+def ratio_of(above: pd.DataFrame, below: pd.DataFrame, column: str = "seconds") -> Ratio:
+    """Returns the ratio of two methods' median times. Its interval resamples whole turns."""
+    if paired := were_taken(above) and were_taken(below):
+        above, below = above.sort_values("turn"), below.sort_values("turn")
+    return ratio(above[column], below[column], paired=paired)
