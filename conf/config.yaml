@@ -45,7 +45,7 @@ hydra:
 
         cdd experiment=compare experiment.first=a.csv experiment.second=b.csv experiment.target=price
 
-      experiment: table1, table1_search, table2, fig1, fig2, fig3, fig4, fig5, fig6, selector_search, fig7, fig8, fig8_search, calibration, groups, ksample, effect, relatedness, adaptation, alarms, monitoring, benchmark, compare
+      experiment: table1, table1_search, table2, fig1, fig2, fig3, fig4, fig5, fig6, selector_search, fig7, fig8, fig8_search, calibration, many_rows, groups, ksample, effect, relatedness, adaptation, alarms, monitoring, benchmark, compare
       profile: paper, quick
 
       Override any of these with key=value:

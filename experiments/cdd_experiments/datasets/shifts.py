@@ -79,7 +79,7 @@ def _noisy(mean: Callable[[np.ndarray], np.ndarray]) -> Law:
     return lambda rng, x: mean(x) + rng.normal(size=len(x))
 
 
-def _scaled_sum(x: np.ndarray) -> np.ndarray:
+def scaled_sum(x: np.ndarray) -> np.ndarray:
     return x.sum(axis=1) / np.sqrt(x.shape[1])
 
 
@@ -90,12 +90,12 @@ MEANS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "logarithmic": lambda x: np.log(np.abs(x)).sum(axis=1),
     "interacting": lambda x: x.sum(axis=1) + 2 * x[:, 0] * x[:, 1],
     "heteroscedastic": lambda x: x.sum(axis=1),
-    "class": lambda x: special.expit(2 * _scaled_sum(x)),
+    "class": lambda x: special.expit(2 * scaled_sum(x)),
 }
 LAWS: dict[str, Law] = {
     **{name: _noisy(MEANS[name]) for name in ["linear", "quadratic", "logarithmic", "interacting"]},
     "heteroscedastic": lambda rng, x: (
-        MEANS["heteroscedastic"](x) + np.exp(_scaled_sum(x) / 2) * rng.normal(size=len(x))
+        MEANS["heteroscedastic"](x) + np.exp(scaled_sum(x) / 2) * rng.normal(size=len(x))
     ),
     "class": lambda rng, x: rng.random(len(x)) < MEANS["class"](x),
 }

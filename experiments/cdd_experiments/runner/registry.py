@@ -14,6 +14,7 @@ from cdd_experiments.studies import (
     effect,
     groups,
     ksample,
+    many_rows,
     monitoring,
     relatedness,
 )
@@ -33,6 +34,7 @@ EXPERIMENTS: dict[str, Experiment] = {
     "fig8": fig8,
     "fig8_search": fig8_search,
     "calibration": calibration,
+    "many_rows": many_rows,
     "groups": groups,
     "ksample": ksample,
     "effect": effect,

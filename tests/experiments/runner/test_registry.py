@@ -35,6 +35,7 @@ SHORTER = {
         *(f"{kind}_runs={{conditional_test:2,vn_correntropy:2}}" for kind in ("null", "change")),
         "cases.runs.public={conditional_test:1,vn_correntropy:1}",
     ],
+    "many_rows": ["runs={conditional_test:2,rcot:1,gcm:1}", "laws=[wave]", "inputs=[mixture]"],
     "groups": [
         "generated.runs.grouped={level:2,power:2,coverage:2}",
         "generated.runs.ungrouped={level:2,coverage:2}",

@@ -1,0 +1,8 @@
+# The paper has no such experiment. docs/calibration.md defines the laws and the inputs.
+level: 0.05  # our choice
+permutations: 199  # our choice
+rows: 100000  # our choice: in each sample
+columns: 5  # our choice
+laws: [quadratic, logarithmic, wave, exponential, maximum, triple]  # our choice
+inputs: [shifted, mixture]  # our choice: the label's log odds are linear in x, and curved
+runs: {conditional_test: 50, rcot: 10, gcm: 10}  # our choice: for each law and kind of inputs
