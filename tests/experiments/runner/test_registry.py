@@ -46,6 +46,7 @@ SHORTER = {
         "scaling_repeats=2",
         "first_calls.processes=1",
         "direct_rows=[]",
+        "loops.rows=[20]",
         "subjects=[conditional_divergence]",
     ],
 }

@@ -141,11 +141,12 @@ def test_a_failed_process_gives_one_line():
         fresh.python("sine", ["-c", "raise ValueError('too large')"])
 
 
-def test_a_failed_call_names_its_own_process_among_several():
+def test_a_failed_call_names_its_own_process_among_several(monkeypatch):
+    monkeypatch.setattr(fresh, "_PACKAGES", {"first": "math", "second": "math"})
     with (
-        pytest.raises(UsageError, match=r"timed gcm ended with 1\. ZeroDivisionError"),
-        fresh.timer("gcm") as failing,
-        fresh.timer("boosting"),
+        pytest.raises(UsageError, match=r"timed first ended with 1\. ZeroDivisionError"),
+        fresh.timer("first") as failing,
+        fresh.timer("second"),
     ):
         failing(functools.partial(operator.truediv, 1, 0))
 
@@ -186,6 +187,7 @@ def test_ours_and_the_rivals_share_each_slow_spell(settings, processes, monkeypa
         "variants=[vn_correntropy]",
         "subjects=[conditional_test]",
         "repeats=4",
+        "dimensions=[3]",
         "pywhy=null",
     ).model_copy(update={"null_runs": {"rcot": 4}})
     costs, calls = {"rcot": 2, "kci": 16}, itertools.count()

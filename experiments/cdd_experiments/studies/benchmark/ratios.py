@@ -10,7 +10,7 @@ _RESAMPLES = 2000
 EXPLANATION = (
     f"Brackets after a ratio of times hold its 95% percentile interval from {_RESAMPLES:,} seeded "
     "bootstrap resamples of the repeats, or of the tables or streams where a part says so. Where "
-    "methods took turns in one loop, whole turns are resampled. The interval shows the variation "
+    "the rows record turns, whole turns are resampled. The interval shows the variation "
     "within this run, not between runs or machines, and with only three repeats it is close to "
     "their range."
 )

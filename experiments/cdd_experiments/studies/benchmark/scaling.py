@@ -93,8 +93,8 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
     how = (
         turns.EXPLANATION
         if turns.were_taken(rows)
-        else "The smallest size ran straight after the largest, while XLA was still returning that "
-        "call's memory to the system, so its time is too high."
+        else "The smallest size ran straight after the largest, while XLA may still have been "
+        "returning that call's memory to the system, so its time can be too high."
     )
     text = (
         f"### Scaling\n\n{ways.explanation(rows)} The sizes of one curve share a process and take "
