@@ -173,10 +173,10 @@ def test_a_turn_waits_until_the_work_left_by_the_last_call_ends(monkeypatch):
 
     clock = types.SimpleNamespace(process_time=process_time, sleep=lambda _: events.append("pause"))
     monkeypatch.setattr(probe, "time", clock)
-    times = iter([0.3, 0.05, 7])
+    times = iter([0.3, 0.09, 0.05, 0.04, 7])
     monkeypatch.setattr(turns, "seconds", lambda _: events.append("call") or next(times))
     assert turns.seconds_in_turn(None) == 0.05
-    assert events == ["pause"] * (busy_pauses + 1) + ["call"] * 2
+    assert events == ["pause"] * (busy_pauses + 1) + ["call"] * 4
     assert turns.seconds_in_turn(None) == 7
 
 

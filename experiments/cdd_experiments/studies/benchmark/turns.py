@@ -1,5 +1,6 @@
 """Timing several calls in turns, so that a slow spell of the machine falls on all alike."""
 
+import statistics
 from collections.abc import Callable
 from typing import Any
 
@@ -11,17 +12,21 @@ from cdd_experiments.studies.benchmark.timing import seconds
 
 # A call this long gains nothing that shows from warm caches.
 _LONG_SECONDS = 0.5
+# Even a warm call sometimes gets new pages from the allocator, and a median passes over that one.
+_SHORT_CALLS = 3
 EXPLANATION = (
     "Each turn waits until the process is idle, so that no call pays for the one before it. A "
-    f"call of under {_LONG_SECONDS} s is then made twice, and the second is timed."
+    f"call of under {_LONG_SECONDS} s is then repeated {_SHORT_CALLS} times, and the median of "
+    "those repeats counts."
 )
 
 
 def seconds_in_turn(call: Callable[[], Any]) -> float:
     """Returns the time that a call would take in a loop of its own, whatever ran before it."""
     wait_until_idle()
-    first = seconds(call)
-    return first if first > _LONG_SECONDS else seconds(call)
+    if (first := seconds(call)) > _LONG_SECONDS:
+        return first
+    return statistics.median(seconds(call) for _ in range(_SHORT_CALLS))
 
 
 def were_taken(rows: pd.DataFrame) -> bool:
