@@ -15,7 +15,7 @@ _VALUES_IN_CACHE = 2**16
 # A matrix product with fewer rows than this is slow for each of them.
 _LEAST_BATCH = 64
 # A step may hold twenty arrays of 8-byte values, which then take a sixth of the memory.
-_BYTES_FOR_EACH_VALUE = 1024
+_VALUES_PER_BYTE = 1 / 1024
 # For a device that does not report its memory.
 _ASSUMED_BYTES = 2**33
 
@@ -25,19 +25,24 @@ def even_size(total: int, limit: int) -> int:
     return math.ceil(total / math.ceil(total / limit))
 
 
-def values_at_once(on_cpu: int) -> int:
-    """Returns how many values an array in one step of a loop should hold.
-
-    A CPU is fastest with about `on_cpu`, which suits its cache. An accelerator pays for each step,
-    so it gets as many as its memory allows.
-    """
+def scaled_to_device(on_cpu: int, per_byte: float) -> int:
+    """Returns a size that suits a CPU, or a larger one in proportion to an accelerator's memory."""
     device = jax.config.values["jax_default_device"]
     if not isinstance(device, jax.Device):
         device = jax.local_devices(backend=device)[0]
     if on_numpy() or device.platform == "cpu":
         return on_cpu
     memory = (device.memory_stats() or {}).get("bytes_limit", _ASSUMED_BYTES)
-    return max(on_cpu, memory // _BYTES_FOR_EACH_VALUE)
+    return max(on_cpu, int(memory * per_byte))
+
+
+def values_at_once(on_cpu: int) -> int:
+    """Returns how many values an array in one step of a loop should hold.
+
+    A CPU is fastest with about `on_cpu`, which suits its cache. An accelerator pays for each step,
+    so it gets as many as its memory allows.
+    """
+    return scaled_to_device(on_cpu, _VALUES_PER_BYTE)
 
 
 def within_cache(limit: int, values_each: int) -> int:

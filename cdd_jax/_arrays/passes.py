@@ -11,6 +11,7 @@ import numpy as np
 from jax import Array, lax
 
 from cdd_jax._arrays import progress
+from cdd_jax._arrays.batches import scaled_to_device, values_at_once
 from cdd_jax._arrays.blocked import (
     Block,
     Blocked,
@@ -23,7 +24,6 @@ from cdd_jax._arrays.blocked import (
 )
 from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import on_numpy, xp
-from cdd_jax._arrays.running import scaled_to_device, values_at_once
 from cdd_jax._arrays.threads import in_threads
 
 Tree = TypeVar("Tree")

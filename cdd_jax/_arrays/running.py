@@ -13,8 +13,6 @@ Result = TypeVar("Result")
 
 # About four seconds of NumPy on one core, which is also what compiling a test takes.
 _WORK_WORTH_COMPILING = 1.5e11
-# Of an accelerator's memory. It leaves room for the data, and for 16 such arrays in float64.
-_VALUES_PER_BYTE = 1 / 256
 
 
 def run(kernel: Callable[..., Result], *arrays: Any, work: float, **static: Any) -> Result:
@@ -40,19 +38,6 @@ def is_traced(arrays: Any) -> bool:
     # Inside `jit` the probe is traced, even where every argument is a constant.
     probe = jax.device_put(0)
     return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves((probe, arrays)))
-
-
-def scaled_to_device(on_cpu: int, per_byte: float) -> int:
-    """Returns a size that suits a CPU, or else one in proportion to the accelerator's memory."""
-    device = jax.local_devices()[0]
-    statistics = None if device.platform == "cpu" else device.memory_stats()
-    memory = (statistics or {}).get("bytes_limit")
-    return int(memory * per_byte) if memory else on_cpu
-
-
-def values_at_once(on_cpu: int) -> int:
-    """Returns the size for the largest array of a batch, given the one that suits a CPU."""
-    return scaled_to_device(on_cpu, _VALUES_PER_BYTE)
 
 
 def _on_one_cpu() -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from jax import Array
 
 from cdd_jax._arrays.algebra import einsum, gram, with_ridge
+from cdd_jax._arrays.batches import values_at_once
 from cdd_jax._arrays.blocked import blocked, is_blocked
 from cdd_jax._arrays.cholesky import whitener
 from cdd_jax._arrays.control import (
@@ -23,7 +24,6 @@ from cdd_jax._arrays.control import (
 from cdd_jax._arrays.namespace import xp
 from cdd_jax._arrays.passes import held, summed, total
 from cdd_jax._arrays.products import gram_matrix, inner_products
-from cdd_jax._arrays.running import values_at_once
 from cdd_jax._conditional.groups import Groups
 from cdd_jax._conditional.rows import Rows
 

@@ -3,7 +3,7 @@
 import jax
 import numpy as np
 
-from cdd_jax._arrays.running import scaled_to_device, values_at_once
+from cdd_jax._arrays.batches import scaled_to_device, values_at_once
 from cdd_jax._conditional.propensity import POOR_OVERLAP
 from cdd_jax._conditional.rows import MOST_HELD
 from cdd_jax._inputs.options import Target

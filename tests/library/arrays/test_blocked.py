@@ -6,10 +6,10 @@ import pytest
 import threadpoolctl
 
 from cdd_jax._arrays import algebra, passes
+from cdd_jax._arrays.batches import scaled_to_device
 from cdd_jax._arrays.blocked import at_rows, blocked, pointwise, stacked
 from cdd_jax._arrays.namespace import using_numpy, xp
 from cdd_jax._arrays.products import gram_matrix, inner_products
-from cdd_jax._arrays.running import scaled_to_device
 
 RNG = np.random.default_rng(0)
 # Three blocks, which do not divide the rows evenly.
@@ -84,5 +84,5 @@ def test_sizes_follow_the_memory_of_an_accelerator(monkeypatch):
             return {"bytes_limit": 2**36}
 
     assert scaled_to_device(7, 1 / 256) == 7
-    monkeypatch.setattr(jax, "local_devices", lambda: [Accelerator()])
+    monkeypatch.setattr(jax, "local_devices", lambda backend: [Accelerator()])
     assert scaled_to_device(7, 1 / 256) == 2**28
