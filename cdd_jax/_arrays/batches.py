@@ -10,6 +10,7 @@ from jax import Array
 
 from cdd_jax._arrays.control import Index, State, fori_loop, map_over, window
 from cdd_jax._arrays.namespace import on_numpy, xp
+from cdd_jax._arrays.threads import in_threads
 
 _VALUES_IN_CACHE = 2**16
 # A matrix product with fewer rows than this is slow for each of them.
@@ -50,17 +51,27 @@ def within_cache(limit: int, values_each: int) -> int:
     return min(limit, max(_VALUES_IN_CACHE // values_each, _LEAST_BATCH)) if on_numpy() else limit
 
 
-def map_batches(function: Callable[[Array], Any], count: int, limit: int) -> Any:
+def map_batches(
+    function: Callable[[Array], Any], count: int, limit: int, *, threaded: bool = False
+) -> Any:
     """Returns `function(arange(count))`, evaluated on at most `limit` indices at once.
 
     The batches' results are joined along their first axis. The last batch is filled up with a
     repeated index, since a shorter one would compile the function a second time.
+
+    Args:
+        threaded: whether NumPy should share the batches among threads, which pays for long ones.
     """
     size = even_size(count, limit)
     if size == count:
         return function(xp.arange(count, dtype=xp.int32))
     indices = xp.minimum(xp.arange(math.ceil(count / size) * size, dtype=xp.int32), count - 1)
-    results = map_over(function, indices.reshape(-1, size))
+    batches = indices.reshape(-1, size)
+    if threaded and on_numpy():
+        each = in_threads(lambda batch: function(batches[batch]), range(len(batches)))
+        results = jax.tree.map(lambda *parts: np.stack(parts), *each)
+    else:
+        results = map_over(function, batches)
     return jax.tree.map(lambda parts: parts.reshape(-1, *parts.shape[2:])[:count], results)
 
 

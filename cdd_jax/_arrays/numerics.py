@@ -12,6 +12,9 @@ from cdd_jax._arrays.namespace import on_numpy, xp
 
 Tree = TypeVar("Tree")
 
+# Python computes this many normal quantiles in the time that importing SciPy's function takes.
+_FEWEST_WORTH_SCIPY = 100_000
+
 
 def epsilon(array: Array) -> float:
     """Returns the machine epsilon of an array's dtype."""
@@ -42,7 +45,12 @@ def sin_pi(turns: Array) -> Array:
     """Returns sin(pi t). XLA vectorises the Taylor series on a CPU, and may not its own sine."""
     if on_numpy():
         # Whole periods are removed first, which is exact, so that large arguments lose nothing.
-        return xp.sin(xp.pi * (turns - 2 * xp.rint(turns / 2)))
+        angles: Any = np.asarray(turns / 2)
+        np.rint(angles, out=angles)
+        angles *= -2
+        angles += turns
+        angles *= np.pi
+        return np.sin(angles, out=angles)
     nearest = xp.round(turns)
     angle = xp.pi * (turns - nearest)
     orders = range(7 if turns.dtype == xp.float32 else 11)
@@ -73,7 +81,10 @@ def central_normal_quantile(positions: Array) -> Array:
     """Returns the standard normal quantiles at probabilities (1 + positions) / 2."""
     if not on_numpy():
         return math.sqrt(2) * lax.erf_inv(positions)
-    # Importing SciPy for this would take longer than a whole test does.
+    if positions.size > _FEWEST_WORTH_SCIPY:
+        from scipy.special import erfinv
+
+        return math.sqrt(2) * erfinv(positions)
     quantiles: Any = np.frompyfunc(statistics.NormalDist().inv_cdf, 1, 1)
     return quantiles((1 + positions.astype(float)) / 2).astype(positions.dtype)
 

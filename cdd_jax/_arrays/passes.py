@@ -29,7 +29,7 @@ from cdd_jax._arrays.threads import in_threads
 Tree = TypeVar("Tree")
 
 # For the widest array of a block, on a CPU. With fewer rows, matrix products are slow.
-_VALUES_PER_BLOCK = 2**21
+_VALUES_PER_BLOCK = 2**20
 _LEAST_ROWS, _MOST_ROWS = 2**10, 2**14
 _BYTES_CACHED = 2**29
 # Compiled code cannot tell which functions are in use, so computing them again costs far more.

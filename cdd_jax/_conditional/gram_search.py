@@ -1,6 +1,6 @@
 """Forward selection among many rows. It reads them once, and then works on inner products alone.
 
-The choices are those of `basis.extended`, which works on the rows themselves and so resolves more.
+It chooses by the rule of `basis.extended`, which works on the rows themselves and so resolves more.
 Here the steps are those of a Cholesky factorisation with pivoting.
 
 Subscripts: k a function of the basis, m a candidate, t a response, n a row.
@@ -128,7 +128,11 @@ def extended_in_one_pass(
 
 
 def _given(inner: Array, products: Array, covariates: int) -> tuple[Array, Array]:
-    """Removes each of the first few responses from those after it. Returns squares and products."""
+    """Removes each of the first few responses from those after it. Returns squares and products.
+
+    The second half of those stand for changes of scale. Many rows would resolve each in a hundred
+    functions, so it counts only as far as it explains a later response.
+    """
     for index in range(covariates):
         later = xp.arange(len(inner)) > index
         pivot = inner[index, index]
@@ -136,4 +140,8 @@ def _given(inner: Array, products: Array, covariates: int) -> tuple[Array, Array
         products = products - slopes * products[index][None]
         inner = inner - slopes * inner[index][None]
         inner = inner - inner[:, index, None] * slopes.T
+        if 2 * index >= covariates:
+            explained = slopes[:, 0] ** 2 * pivot
+            share = xp.where(explained > 0, explained / (explained + diagonal(inner)), 0).max()
+            products = updated(products, index, products[index] * xp.sqrt(share))
     return diagonal(inner), products

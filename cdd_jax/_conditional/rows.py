@@ -10,7 +10,7 @@ from cdd_jax._arrays.blocked import at_rows, blocked, is_blocked, pointwise
 from cdd_jax._arrays.control import Index
 from cdd_jax._arrays.namespace import using_numpy, xp
 from cdd_jax._arrays.numerics import central_normal_quantile
-from cdd_jax._arrays.passes import held, total, totals
+from cdd_jax._arrays.passes import total, totals
 from cdd_jax._arrays.products import running_sums
 from cdd_jax._arrays.random import uniform
 from cdd_jax._arrays.sorting import rank_bounds, rank_sums, sort
@@ -112,8 +112,7 @@ class Rows:
 
     def normal_scores(self, functions: Array) -> Array:
         """Maps (m, n) values onto a standard normal by rank."""
-        ranks = self.ranks(functions, self.ordered(functions))
-        return held(pointwise(central_normal_quantile, self.in_blocks(ranks)))
+        return central_normal_quantile(self.ranks(functions, self.ordered(functions)))
 
 
 def scattered(numbers: Array) -> Array:

@@ -213,8 +213,9 @@ def _checked_test(
     check_count("batch_size", batch_size)
     arrays = key_words(key), pool, options, multiples
     warn_of_constant_offset(pool)
-    # Permuting rows computes the features twice: for their sums, and for their products.
-    work = (1 if bins else 2) * matrix_work(rows, columns)
+    # Permuting rows computes the features twice: for their sums, and for their products. NumPy
+    # sums bins in threads, about as fast as compiled code does.
+    work = 0 if bins else 2 * matrix_work(rows, columns)
     work += int(permutations) * split_work(bins or rows, columns)
     result = run(
         _test,

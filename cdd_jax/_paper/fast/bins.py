@@ -134,4 +134,5 @@ def _bin_sums(features: Features, index: Index, members: Array, sizes: Array) ->
             sums.products[:, upper_rows, upper_columns],
         )
 
-    return map_batches(sums_of, count, max(limit // max(length, columns), 1))
+    at_once = max(limit // max(length, columns), 1)
+    return map_batches(sums_of, count, at_once, threaded=length >= _LEAST_ROWS)
