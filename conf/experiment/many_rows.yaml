@@ -4,5 +4,5 @@ permutations: 199  # our choice
 rows: 100000  # our choice: in each sample
 columns: 5  # our choice
 laws: [quadratic, logarithmic, wave, exponential, maximum, triple]  # our choice
-inputs: [shifted, mixture]  # our choice: the label's log odds are linear in x, and curved
-runs: {conditional_test: 50, rcot: 10, gcm: 10}  # our choice: for each law and kind of inputs
+inputs: [shifted, mixture, skewed]  # our choice: the label's log odds are linear, curved and cut off
+runs: {conditional_test: 25, rcot: 4, gcm: 4}  # our choice: for each law and kind of inputs
