@@ -5,4 +5,4 @@ rows: 100000  # our choice: in each sample
 columns: 5  # our choice
 laws: [quadratic, logarithmic, wave, exponential, maximum, triple]  # our choice
 inputs: [shifted, mixture, skewed]  # our choice: the label's log odds are linear, curved and cut off
-runs: {conditional_test: 25, rcot: 4, gcm: 4}  # our choice: for each law and kind of inputs
+runs: {conditional_test: 20, rcot: 3, gcm: 3}  # our choice: for each law and kind of inputs
