@@ -5,7 +5,7 @@ defaults:
 rows: 500  # paper (Table 1): in each sample
 permutations: 500  # paper (Table 1)
 dimensions: [3, 30]  # paper (Table 1)
-repeats: 25  # our choice
+repeats: 15  # our choice
 peers: [rcot, rcit, kci, gcm]  # our choice; all but gcm are left out if causal-learn is missing
 variants: [vn_correntropy, logdet_correntropy, vn_covariance, logdet_covariance]  # paper
 pywhy: {python: .venv-pywhy/bin/python, permutations: 3}  # our choice; left out if that is missing
@@ -30,12 +30,13 @@ large:  # our choice: direct calls on long tables, with these rows in each sampl
   - {rows: 100000, columns: 30, turns: 3, functions: [conditional_test]}
   - {rows: 500000, columns: 30, turns: 3, functions: [permutation_test, binned_permutation_test]}
   - {rows: 500000, columns: 10, turns: 3, functions: [conditional_test, conditional_effect]}
-  - {rows: 5000000, columns: 10, turns: 2, functions: [conditional_test, conditional_effect]}
+  - {rows: 5000000, columns: 10, turns: 1, functions: [conditional_test, conditional_effect]}
 loops:  # our choice: the programs whose sequential steps are counted
   functions:
     [permutation_test, binned_permutation_test, marginal_test, conditional_test, conditional_effect]
   rows: [500, 5000, 50000, 500000]
   columns: 10
+  gigabytes: 60  # what JAX takes of an 80 GB card
 
 scaling_dimension: 30  # our choice
 scaling_variants: [vn_correntropy, vn_covariance]  # our choice

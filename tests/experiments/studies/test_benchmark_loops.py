@@ -45,3 +45,12 @@ def test_the_table_shows_a_loop_over_the_rows(configure, monkeypatch):
     labels = {"method": "marginal_test", "p": 2, "permutations": 5}
     rows = pd.DataFrame(labels | row for row in loops.measure(config, Cell(labels, 0)))
     assert "| `marginal_test` | 10 (0) | 2,000 (0) |" in loops.report(config, rows).text
+
+
+def test_an_accelerator_takes_more_rows_at_a_time_than_a_cpu(configure):
+    sizes = "experiment.loops={functions:[marginal_test],rows:[500,500000],columns:10}"
+    config = configure("experiment=benchmark", sizes)[0].experiment
+    rows = loops.measure(config, Cell({"method": "marginal_test", "p": 10, "permutations": 99}, 0))
+    steps = pd.DataFrame(rows).pivot_table("steps", "gigabytes", "rows")
+    growth = steps[500_000] / steps[500]
+    assert growth[60] < 2 < 20 < growth[0]

@@ -51,6 +51,8 @@ def options_for(case):
         groups = np.arange(4000).reshape(2, -1) // size
         y1, y2 = [y1, y2] + rng.normal(size=4000)[groups] / 2
         options = {"groups": groups}
+    if case == "scaled":
+        y2 = 1.5 * y2
     if case == "frames":
         x1, x2 = (
             pd.DataFrame({"a": np.where(x[:, 0] > 2, np.nan, x[:, 0]), "b": x[:, 1], "c": colours})
@@ -74,7 +76,7 @@ def test_blocks_give_the_test_of_the_whole_rows(in_blocks, case):
     assert stats.ks_2samp(found.null_distribution, whole.null_distribution).pvalue > 0.001
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", [*CASES, "scaled"])
 def test_blocks_give_the_effect_of_the_whole_rows(in_blocks, case):
     arguments, options = options_for(case)
     options["by"] = [np.arange(2000) < 40] * 2 if case == "plain" else None

@@ -78,11 +78,16 @@ class Large(Settings):
 
 
 class Loops(Settings):
-    """The functions whose sequential steps are counted, at each number of rows in a sample."""
+    """The functions whose sequential steps are counted, at each number of rows in a sample.
+
+    Attributes:
+        gigabytes: the memory of the accelerator that they are traced for, as well as for a CPU.
+    """
 
     functions: Several[Function]
     rows: Several[Rows]
     columns: Columns
+    gigabytes: Count
 
 
 class Wide(Settings):

@@ -24,15 +24,16 @@ _LEAST_MEMORY = 50
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
-    rows = []
+    """The methods take turns on each stream."""
+
+    def timed(method: str, index: int, rows: int) -> Row:
+        call = functools.partial(_scan, method, cell, index, *_stream(cell, index, rows))
+        return {"method": method, "repeat": index, "seconds": seconds(call)}
+
     for method in _METHODS:
-        scan = functools.partial(_scan, method, cell)
         # PERM has nothing to compile, and the detector compiles only for a long table.
-        scan(0, *_stream(cell, 0, 2 * cell["window"] if method == "perm" else cell["rows"]))
-        for index in range(config.streams):
-            call = functools.partial(scan, index, *_stream(cell, index, cell["rows"]))
-            rows.append({"method": method, "repeat": index, "seconds": seconds(call)})
-    return rows
+        timed(method, 0, 2 * cell["window"] if method == "perm" else cell["rows"])
+    return [timed(m, index, cell["rows"]) for index in range(config.streams) for m in _METHODS]
 
 
 def _stream(cell: Cell, index: int, rows: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,9 +1,12 @@
 """The sequential steps of each test's program, counted from its jaxpr without running it."""
 
+import contextlib
 import functools
 import math
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+from unittest import mock
 
 import jax
 import pandas as pd
@@ -46,27 +49,45 @@ def _count(jaxpr: core.Jaxpr) -> Count:
     return Count(steps, while_loops)
 
 
+@contextlib.contextmanager
+def _tracing_for(gigabytes: int) -> Iterator[None]:
+    """Shows the library a stand-in for an accelerator with this much memory, or at 0 for a CPU."""
+    device = types.SimpleNamespace(
+        platform="gpu" if gigabytes else "cpu",
+        memory_stats=lambda: {"bytes_limit": gigabytes * 10**9},
+    )
+    # JAX would otherwise reuse what it traced for another device.
+    jax.clear_caches()
+    with jax.default_device(None), mock.patch("jax.local_devices", return_value=[device]):
+        yield
+    jax.clear_caches()
+
+
 def measure(config: Config, cell: Cell) -> list[Row]:
     assert config.loops
     array = functools.partial(jax.ShapeDtypeStruct, dtype=jax.dtypes.canonicalize_dtype(float))
-    rows = []
-    for size in config.loops.rows:
-        shapes: Any = (array((size, cell["p"])), array((size,))) * 2
-        function, arguments = prepared(cell["method"], cell, shapes)
-        rows.append({"rows": size, **count(function, *arguments)._asdict()})
+    rows: list[Row] = []
+    for gigabytes in config.loops.gigabytes, 0:
+        for size in config.loops.rows:
+            shapes: Any = (array((size, cell["p"])), array((size,))) * 2
+            function, arguments = prepared(cell["method"], cell, shapes)
+            with _tracing_for(gigabytes):
+                found = count(function, *arguments)
+            rows.append({"rows": size, "gigabytes": gigabytes, **found._asdict()})
     return rows
 
 
 def report(config: Config, rows: pd.DataFrame) -> Section:
     assert config.loops
 
-    def line(method: str, own: pd.DataFrame) -> list[str]:
+    def line(gigabytes: float, method: str, own: pd.DataFrame) -> list[str]:
         entries = (f"{row.steps:,.0f} ({row.while_loops:.0f})" for row in own.itertuples())
-        return [title(method, config.bins), *entries]
+        device = f"{gigabytes:.0f} GB accelerator" if gigabytes else "CPU"
+        return [device, title(method, config.bins), *entries]
 
     table = markdown_table(
-        ["Function", *(f"{size:,} + {size:,} rows" for size in config.loops.rows)],
-        (line(method, own) for method, own in rows.groupby("method", sort=False)),
+        ["Traced for", "Function", *(f"{size:,} + {size:,} rows" for size in config.loops.rows)],
+        (line(*labels, own) for labels, own in rows.groupby(["gigabytes", "method"])),
     )
     text = (
         "### Sequential steps\n\nAn accelerator must launch the trips of a loop one after another, "
@@ -74,8 +95,9 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         f"jaxpr, at p = {config.loops.columns} and {config.permutations} permutations, without "
         "running it. Nested loops multiply, and a branch counts as its longer side. A loop whose "
         "number of trips depends on the data counts as one trip, so the true count can be many "
-        "times higher; the brackets hold the number of such loops. The programs are those for "
-        "the device of this run, and the counts are not times."
+        "times higher; the brackets hold the number of such loops. A CPU takes the rows in blocks "
+        "that suit its cache, and an accelerator in blocks that suit its memory. The accelerator "
+        "here is a stand-in that only reports its memory, and the counts are not times."
         f"\n\n{table}"
     )
     return Section([], text)

@@ -105,7 +105,8 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         "size between the two largest sizes, where fixed costs flatter it least, and its interval "
         f"is that of the ratio of their times. The basis of `{OURS}` grows with the rows until, at "
         "41,000 in all for p = 30, it reaches its limit; only from there on should its time be "
-        f"linear. {others}"
+        "linear. On so many rows its direct calls are the faster way, and the long tables above "
+        f"time those. {others}"
     )
     return Section(claims, text.strip())
 
