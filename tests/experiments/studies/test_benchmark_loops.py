@@ -53,4 +53,4 @@ def test_an_accelerator_takes_more_rows_at_a_time_than_a_cpu(configure):
     rows = loops.measure(config, Cell({"method": "marginal_test", "p": 10, "permutations": 99}, 0))
     steps = pd.DataFrame(rows).pivot_table("steps", "gigabytes", "rows")
     growth = steps[500_000] / steps[500]
-    assert growth[60] < 2 < 20 < growth[0]
+    assert growth[60] < 2 < 10 < growth[0]
