@@ -3,7 +3,7 @@
 import collections
 import contextlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
 import jax
@@ -47,11 +47,13 @@ def summed(function: Callable[..., Tree], *arrays: Any) -> Tree:
     reader = _Reader(arrays)
     if on_numpy():
         terms = reader.each(lambda start: jax.tree.flatten(function(*reader.read(start))))
-        first, structure = next(terms)
-        totals = [np.array(leaf, float) for leaf in first]
-        for leaves, _ in terms:
-            for total, leaf in zip(totals, leaves, strict=True):
-                total += leaf
+        # After an interrupt, the traceback would keep the borrowed threads for as long as it lives.
+        with contextlib.closing(terms):
+            first, structure = next(terms)
+            totals = [np.array(leaf, float) for leaf in first]
+            for leaves, _ in terms:
+                for total, leaf in zip(totals, leaves, strict=True):
+                    total += leaf
         return jax.tree.unflatten(
             structure, [t.astype(f.dtype) for t, f in zip(totals, first, strict=True)]
         )
@@ -167,7 +169,7 @@ class _Reader:
         self.blocks = math.ceil(self.rows / size)
         self.size = math.ceil(self.rows / self.blocks)
 
-    def each(self, function: Callable[[int], Tree]) -> Iterator[Tree]:
+    def each(self, function: Callable[[int], Tree]) -> Generator[Tree, None, None]:
         """Yields a function of each block's first row, on NumPy."""
         # glibc gives freed memory back to the system, so each block would fault it in again. Once
         # it has freed an array of this size, it keeps twice as much.

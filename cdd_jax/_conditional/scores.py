@@ -65,7 +65,9 @@ def stabilised(
         levels = few.standardized(few.ranks(fitted, few.ordered(fitted)))[0]
         scatter = few.standardized(residuals - offsets(residuals, surprises, few, groups))
         z = xp.abs(einsum("cn,n->c", few.standardized(xp.abs(scatter) ** 0.5), levels))
-        is_clear = z[0] > _UNMISTAKABLE * few.count**0.5
+        # A mask may leave fewer rows than the pilot has, which then repeats them.
+        repeats = xp.maximum(few.count / rows.count, 1)
+        is_clear = z[0] > _UNMISTAKABLE * (few.count * repeats) ** 0.5
         if rows.are_many:
             is_clear = is_clear & (xp.mean(residuals[0] ** 2) > _LEAST_RESOLVED)
         choice = xp.where(is_clear, z.argmin(), 0)

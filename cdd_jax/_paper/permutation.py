@@ -42,6 +42,8 @@ from cdd_jax._paper.scaling import explain_nan, scaled
 
 # Rows are counted in float32.
 MAX_ROWS = 2**24
+# If the smaller sample fills this many bins, the power is close to that of permuting rows.
+_ENOUGH_BINS = 16
 # Every batch computes the features anew, so up to a million rows one holds the usual 500 splits.
 _MASK_ENTRIES_PER_BATCH = 2**29
 _MATRIX_ENTRIES_PER_BATCH = 2**24
@@ -182,7 +184,7 @@ def _check_bins(bins: int, pool: Pool) -> None:
     if pool.traced_counts is None and (size := bin_size(rows, bins)) > smaller:
         raise ValueError(
             f"bins is {bins}, so a bin has {size} rows, but the smaller sample has only {smaller}; "
-            f"pass at least {bin_size(rows, smaller)} bins, or None to permute rows."
+            f"pass {bin_size(rows, max(smaller // _ENOUGH_BINS, 1))} bins, or None to permute rows."
         )
 
 

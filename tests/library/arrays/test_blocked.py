@@ -55,6 +55,18 @@ def test_only_the_functions_that_are_picked_are_computed():
     assert {shape[0] for shape in shapes} == {1}
 
 
+def test_threads_are_given_back_while_a_traceback_is_kept():
+    def of_changing_shape(block):
+        return np.zeros(2 if block[0, 0] == A[0, 0] else 3)
+
+    with threadpoolctl.threadpool_limits(2, "blas"), using_numpy():
+        with pytest.raises(ValueError, match="broadcast") as kept:
+            passes.summed(of_changing_shape, blocked(A))
+        libraries = threadpoolctl.ThreadpoolController().select(user_api="blas").info()
+        assert kept.tb
+        assert {library["num_threads"] for library in libraries} == {2}
+
+
 def test_threads_change_no_digit_and_are_given_back():
     found = []
     for threads in 1, 2:

@@ -105,7 +105,7 @@ def test_traced_masks_give_the_direct_result_or_nan_if_a_sample_fills_no_bin(key
         (0, "bins is 0; it must be a Python integer"),
         (2.5, "bins is 2.5"),
         (True, "bins is True"),
-        (8, "bins is 8, so a bin has 13 rows, .* only 10; pass at least 10 bins, or None"),
+        (8, "bins is 8, so a bin has 13 rows, .* only 10; pass 100 bins, or None"),
     ],
 )
 def test_bad_bins_are_named(bins, message, key):

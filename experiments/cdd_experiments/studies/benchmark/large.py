@@ -27,8 +27,7 @@ def measure(config: Config, cell: Cell) -> list[Row]:
     data_bytes = sum(array.nbytes for array in samples)
     return [
         row | {"turn": turn, "data_bytes": data_bytes}
-        for turn in range(table.turns)
-        for method in [*table.functions, BOOSTING]
+        for turn, method in turns.shuffled([*table.functions, BOOSTING], table.turns)
         for row in fresh.timings(method, [_call(method, cell, samples)])
     ]
 
@@ -53,7 +52,7 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
                     title(method, config.bins) if ours else "One fit of boosted trees",
                     len(own),
                     duration(time),
-                    turns.ratio_of(own, trees) if ours else "",
+                    turns.ratio_of(own, trees) if ours and len(own) > 1 else "",
                     f"{own['compilations'].max():.0f}" if ours else "",
                     _gigabytes(own["loaded_bytes"].max()),
                     _gigabytes(peak),
@@ -69,8 +68,8 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
         "tests nothing, and shows what modelling such a table usually costs. The data are float64 "
         "NumPy arrays in two equal samples: y is the sum of the squares of x plus noise, and the "
         f"second sample's x is shifted. The tests draw {config.permutations} permutations. A time "
-        "is the median of the turns. The memory is the most that any turn's whole process held, "
-        "with Python, its packages and the data."
+        "is the median of the turns, and one turn gives no ratio. The memory is the most that any "
+        "turn's whole process held, with Python, its packages and the data."
         f"\n\n{markdown_table([*header, 'Peak memory', 'Peak over the data'], lines)}"
     )
     return Section([], text)

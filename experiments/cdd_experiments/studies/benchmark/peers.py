@@ -24,7 +24,7 @@ from cdd_experiments.studies.benchmark.subjects import (
     workload,
 )
 from cdd_experiments.studies.benchmark.timing import Row, compiled, seconds
-from cdd_experiments.studies.benchmark.turns import seconds_in_turn
+from cdd_experiments.studies.benchmark.turns import seconds_in_turn, shuffled
 
 
 def measure(config: Config, cell: Cell) -> list[Row]:
@@ -58,17 +58,16 @@ def _in_turns(workloads: dict[tuple[str, str], Workload], turns: int) -> list[Ro
     return [
         {"method": method, "way": way, "turn": turn, "seconds": per_test * seconds_in_turn(call)}
         | ({} if compiling is None else {"compile_seconds": compiling})
-        for turn in range(turns)
-        for (method, way), (call, per_test, compiling) in workloads.items()
+        for turn, ((method, way), (call, per_test, compiling)) in shuffled(workloads.items(), turns)
     ]
 
 
 def _first_calls(config: Config, cell: Cell, samples: Samples, peers: list[str]) -> list[Row]:
     ours = {method: "direct" for method in (OURS, DEFAULT) if method in ways.subjects(config)}
+    turns = config.first_calls.processes if config.first_calls else 0
     return [
         {"method": method, "way": way, "turn": turn, "first_seconds": row["seconds"]}
-        for turn in range(config.first_calls.processes if config.first_calls else 0)
-        for method, way in (ours | dict.fromkeys(peers, "")).items()
+        for turn, (method, way) in shuffled((ours | dict.fromkeys(peers, "")).items(), turns)
         for row in fresh.timings(method, [direct_call(method, cell, samples)])
     ]
 

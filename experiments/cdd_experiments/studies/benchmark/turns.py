@@ -1,14 +1,17 @@
 """Timing several calls in turns, so that a slow spell of the machine falls on all alike."""
 
+import random
 import statistics
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from cdd_experiments.studies.benchmark.probe import wait_until_idle
 from cdd_experiments.studies.benchmark.ratios import Ratio, ratio
 from cdd_experiments.studies.benchmark.timing import seconds
+
+Entry = TypeVar("Entry")
 
 # A call this long gains nothing that shows from warm caches.
 _LONG_SECONDS = 0.5
@@ -19,6 +22,13 @@ EXPLANATION = (
     f"call of under {_LONG_SECONDS} s is then repeated {_SHORT_CALLS} times, and the median of "
     "those repeats counts."
 )
+
+
+def shuffled(entries: Collection[Entry], turns: int) -> Iterator[tuple[int, Entry]]:
+    """Yields each entry once in each turn. In one fixed order, any carry-over would be a bias."""
+    for turn in range(turns):
+        for entry in random.Random(turn).sample(list(entries), len(entries)) if turn else entries:
+            yield turn, entry
 
 
 def seconds_in_turn(call: Callable[[], Any]) -> float:
