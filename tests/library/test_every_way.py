@@ -49,7 +49,7 @@ class Case:
         data |= {"key": np.array([0, seed], np.uint32), "a": a, "b": b}
         data |= {f"groups{i}": np.float32(np.arange(n) // 7) for i, n in enumerate(ROWS, 1)}
         # This sample is odd, so the test of many samples goes on to a second round.
-        other = samples("number", seed + 10)
+        other = samples("number", seed + 2)
         data |= {"x3": other["x1"], "y3": other["y1"] + 1}
         data |= {"width": np.float32(1 + seed), "ridge": np.float32(1e-3)}
         names = inspect.signature(self.function).parameters

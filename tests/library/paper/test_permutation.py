@@ -137,7 +137,7 @@ def test_singular_data_is_finite_and_holds_the_level(name):
         x, y = SINGULAR[name](*two_samples(seed, (100, 2))[:2])
         return x[:40], y[:40], x[40:], y[40:]
 
-    seeds = np.arange(1000).reshape(4, -1).tolist()
+    seeds = np.arange(1600).reshape(4, -1).tolist()
     pvalues = [null_pvalues(data, own, 9, **v) for own, v in zip(seeds, VARIANTS, strict=True)]
     assert_level_holds(np.concatenate(pvalues))
     assert np.mean(np.array(pvalues) <= 0.1, axis=1).max() <= 0.15
