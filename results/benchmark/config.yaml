@@ -18,11 +18,13 @@ experiment:
   - 1000
   - 10000
   - 100000
-  repeats: 25
+  repeats: 15
   scaling_repeats: 3
   peers:
+  - rcot
   - rcit
   - kci
+  - gcm
   variants:
   - vn_correntropy
   - logdet_correntropy
@@ -34,8 +36,10 @@ experiment:
   null_runs:
     vn_correntropy: 200
     conditional_test: 200
+    rcot: 200
     rcit: 200
-    kci: 30
+    kci: 100
+    gcm: 100
   accuracy_draws: 3
   scaling_variants:
   - vn_correntropy
@@ -119,7 +123,7 @@ experiment:
     - numpy
     - pandas
     - jax
-    processes: 3
+    processes: 5
   shapes:
     tables: 200
     rows:
@@ -132,3 +136,42 @@ experiment:
     rows: 5000
     columns: 10
     repeats: 3
+  large:
+  - rows: 100000
+    columns: 30
+    functions:
+    - conditional_test
+    turns: 3
+  - rows: 500000
+    columns: 30
+    functions:
+    - permutation_test
+    - binned_permutation_test
+    turns: 3
+  - rows: 500000
+    columns: 10
+    functions:
+    - conditional_test
+    - conditional_effect
+    turns: 3
+  - rows: 5000000
+    columns: 10
+    functions:
+    - conditional_test
+    - conditional_effect
+    turns: 1
+  loops:
+    functions:
+    - permutation_test
+    - binned_permutation_test
+    - marginal_test
+    - conditional_test
+    - conditional_effect
+    rows:
+    - 500
+    - 5000
+    - 50000
+    - 500000
+    columns: 10
+    gigabytes: 60
+  bins: 128

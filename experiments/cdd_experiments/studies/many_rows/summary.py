@@ -23,6 +23,7 @@ def report(stored: Stored) -> Section:
         "p(y|x) and differ in p(x), so every rejection is a false alarm. Each entry is a share of "
         f"the runs at level {config.level:g}, with its 95% Wilson interval and its number of runs. "
         f"`conditional_test` is called directly, with {config.permutations} draws from the null. "
+        "The rivals keep their settings from the calibration, which were not tuned for this size. "
         "The first table pools the laws.",
         f"**This run leaves out {', '.join(absent)}.**" if absent else "",
         rate_table(_rates(stored, "inputs"), {"inputs": "Inputs"}, "name", 3),
