@@ -133,7 +133,7 @@ def _paper_claims(slopes: dict[tuple[str, str], Ratio]) -> list[Claim]:
             if all(slopes[key].value <= power + _SLOPE_ALLOWANCE for key, power in powers.items())
             else "not reproduced",
             f"The order bounds that by {' and '.join(map(str, powers.values()))}; "
-            f"we allow {_SLOPE_ALLOWANCE} more.",
+            f"we allow {_SLOPE_ALLOWANCE} more. Outgrowing a cache can also raise a slope.",
         )
         for stated, powers in _ORDERS.items()
         if powers.keys() <= slopes.keys()
