@@ -87,7 +87,7 @@ def report(config: Config, rows: pd.DataFrame) -> Section:
 
     table = markdown_table(
         ["Traced for", "Function", *(f"{size:,} + {size:,} rows" for size in config.loops.rows)],
-        (line(*labels, own) for labels, own in rows.groupby(["gigabytes", "method"])),
+        (line(size, method, own) for (size, method), own in rows.groupby(["gigabytes", "method"])),
     )
     text = (
         "### Sequential steps\n\nAn accelerator must launch the trips of a loop one after another, "
