@@ -180,6 +180,12 @@ def test_a_turn_waits_until_the_work_left_by_the_last_call_ends(monkeypatch):
     assert turns.seconds_in_turn(None) == 7
 
 
+def assert_shuffled_turns(processes, methods, count):
+    orders = np.reshape([method for method, _ in processes], (count, -1)).tolist()
+    assert [sorted(order) for order in orders] == [sorted(methods)] * count
+    assert any(order != orders[0] for order in orders)
+
+
 def test_ours_and_the_rivals_share_each_slow_spell(settings, processes, monkeypatch):
     """The machine slows down from turn to turn, and every ratio stays where it was."""
     config = settings(
@@ -211,14 +217,14 @@ def test_ours_and_the_rivals_share_each_slow_spell(settings, processes, monkeypa
     assert "| 3 | conditional_test, jitted | 7.5 s | 2.5 s |" in text
     assert "| 3 | RCoT | 500 ms | 5 s | 0.00 [0.00, 0.49] of 4 |" in text
     assert "| vN(C), jitted | 2.5 s | 5 s | 100 [100, 100] | 2 [2, 2] |" in text
-    assert [method for method, _ in processes] == ["conditional_test", "rcot", "kci"] * 5
+    assert_shuffled_turns(processes, ["conditional_test", "rcot", "kci"], 5)
 
 
 def test_long_tables_take_turns_with_the_trees(settings, processes):
     functions = "[binned_permutation_test,conditional_effect]"
     config = settings("bins=8", f"large=[{{rows:50,columns:2,turns:2,functions:{functions}}}]")
     text = run_study(config, "large")
-    assert [method for method, _ in processes] == [*config.large[0].functions, large.BOOSTING] * 2
+    assert_shuffled_turns(processes, [*config.large[0].functions, large.BOOSTING], 2)
     (binned,), (effect,), (trees,) = (calls for _, calls in processes[:3])
     assert binned.keywords["bins"] == 8
     np.testing.assert_equal(trees.args[0], np.vstack(effect.args[1::2]))
