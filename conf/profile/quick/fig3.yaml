@@ -1,6 +1,6 @@
 data:
   name: generated_patients  # our choice: stand-in tasks in known clusters, which need no download
-readings: [plain]  # our choice
+readings: [centred]  # our choice
 methods: [own_graph, vn_correntropy, adjusted, random_graph, mssl, mtrl, ridge, mean]  # our choice
 shares: [0.25, 0.5]  # our choice
 splits: 3  # our choice

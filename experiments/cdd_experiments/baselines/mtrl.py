@@ -49,7 +49,9 @@ def fit(tasks: Tasks, ridge: float, coupling: float, rounds: int = 500) -> Fit:
 
 
 def minimiser(moments: Moments, ridge: float, coupling: float, tolerance: float) -> np.ndarray:
-    """Returns the weights that minimise the objective, given the means of centred tasks.
+    """Returns the weights that minimise the objective, given the tasks' means.
+
+    It fits no intercepts: centre each task to leave them free, or add a constant column.
 
     At the best Omega the last term is (coupling / 2) times the squared nuclear norm of W, which
     ADMM splits from the rest. The authors' alternation in `fit` crawls where Omega is singular, as

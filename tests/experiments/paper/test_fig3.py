@@ -6,6 +6,7 @@ from cdd_experiments.experiment import Cell, Stored, UsageError
 from cdd_experiments.methods import VARIANTS
 from cdd_experiments.paper import fig3
 from cdd_experiments.paper.fig3 import design, fitting
+from cdd_experiments.paper.fig3.claims import claims
 from cdd_experiments.paper.fig3.gains import mean_gain
 
 CELL = Cell({"reading": "plain", "share": 0.5, "split": 0}, 0)
@@ -79,10 +80,10 @@ def test_gains_are_paired_by_split():
 @pytest.mark.parametrize(
     ("gains", "verdict"),
     [
-        ((0.2, 0), "reproduced"),
-        ((0.02, 0), "partly"),
-        ((0, 0.2), "partly"),
-        ((-0.1, -0.1), "not reproduced"),
+        ((0.2, 0, 0), "reproduced"),
+        ((0.02, 0, 0), "partly"),
+        ((0, 0, 0.2), "partly"),
+        ((-0.1, -0.1, -0.1), "not reproduced"),
     ],
 )
 def test_the_large_margin_follows_the_rows(configure, gains, verdict):
@@ -94,3 +95,15 @@ def test_the_large_margin_follows_the_rows(configure, gains, verdict):
     rows = rows.assign(rmse=1 - gain * rows["method"].isin(list(VARIANTS)))
     rows[["penalty", "coupling", "sparsity", "ridge", "overlap", "poor_pairs"]] = 1
     assert fig3.report(Stored(config, rows, {})).claims[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("equal", "verdict"), [(True, "reproduced"), (False, "not reproduced")])
+def test_mtrl_is_judged_on_equal_terms_only(configure, equal, verdict):
+    overrides = "readings=[plain,centred]", f"reading.plain.equal_terms={equal}"
+    config = configure("experiment=fig3", *(f"experiment.{o}" for o in overrides))[0].experiment
+    assert config.reading["plain"].intercept_of("mtrl") == ("penalised" if equal else "free")
+    rows = pd.DataFrame(fig3.cells(config)).merge(
+        pd.DataFrame({"method": config.methods}), how="cross"
+    )
+    rows["rmse"] = 1 + ((rows["method"] == "mtrl") & (rows["reading"] == "plain"))
+    assert claims(Stored(config, rows, {}))[-1].verdict == verdict

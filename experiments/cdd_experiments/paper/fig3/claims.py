@@ -60,28 +60,37 @@ def claims(stored: Stored) -> list[Claim]:
                 "CCMTL's gain over MSSL. With both graphs, the interval must lie above zero.",
             )
         )
-    if {"mssl", "mtrl"} <= set(config.methods):
+    equal = [name for name in config.readings if not config.reading[name].favours_mtrl]
+    if {"mssl", "mtrl"} <= set(config.methods) and equal:
         found.append(
             _claim(
                 stored,
                 "MTRL is relatively poor",
                 _mtrl_poor,
-                "MTRL's gain over each. Both intervals must lie below zero. Its intercepts are "
-                "always free, which favours it in a reading that penalises theirs.",
+                "MTRL's gain over each. Both intervals must lie below zero. Only readings in "
+                "which all three fit their intercepts alike count.",
+                equal,
             )
         )
     return found
 
 
 def _claim(
-    stored: Stored, stated: str, judge: Callable[[pd.DataFrame], Finding], reason: str
+    stored: Stored,
+    stated: str,
+    judge: Callable[[pd.DataFrame], Finding],
+    reason: str,
+    readings: list[str] | None = None,
 ) -> Claim:
     """The sentence is reproduced if it holds in the first reading, and partly if in any."""
-    readings = stored.config.readings
+    first = stored.config.readings[0]
+    readings = readings or stored.config.readings
     findings = {name: judge(stored.rows[stored.rows["reading"] == name]) for name in readings}
     ours = ". ".join(f"`{name}`: {finding.text}" for name, finding in findings.items())
     in_part = any(finding.holds_in_part for finding in findings.values())
-    return Claim(stated, ours, verdict(findings[readings[0]].holds, in_part), reason)
+    return Claim(
+        stated, ours, verdict(first in findings and findings[first].holds, in_part), reason
+    )
 
 
 def _large_margin(rows: pd.DataFrame) -> Finding:

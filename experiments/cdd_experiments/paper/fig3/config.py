@@ -21,7 +21,10 @@ NAMES = {
     "ridge": "Separate ridge fits",
     "mean": "Each patient's mean",
 }
+# These show what each patient's own rows achieve, so they always fit that patient's level freely.
+_SEPARATE = ["ridge", "mean"]
 Grid = dict[str, list[float]]
+Intercept = Literal["penalised", "free"]
 
 
 class Data(Settings):
@@ -65,14 +68,27 @@ class Grids(Settings):
 
 
 class Reading(Settings):
-    """What the paper leaves open: whether time is an input, and how a patient's level is fitted."""
+    """What the paper leaves open: whether time is an input, and how a patient's level is fitted.
+
+    MTRL's authors leave its intercepts free. With `equal_terms`, it fits them as CCMTL and MSSL do.
+    """
 
     time: bool
-    intercept: Literal["penalised", "free"]
+    intercept: Intercept
+    equal_terms: bool = False
     grids: Grids
 
+    def intercept_of(self, method: str) -> Intercept:
+        exempt = method in _SEPARATE or (method == "mtrl" and not self.equal_terms)
+        return "free" if exempt else self.intercept
+
+    @property
+    def favours_mtrl(self) -> bool:
+        return self.intercept_of("mtrl") != self.intercept
+
     def __str__(self) -> str:
-        return f"{'with' if self.time else 'without'} time, {self.intercept} intercepts"
+        but = " except MTRL's" if self.favours_mtrl else ""
+        return f"{'with' if self.time else 'without'} time, {self.intercept} intercepts{but}"
 
 
 class Config(Settings):

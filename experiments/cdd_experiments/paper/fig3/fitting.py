@@ -16,9 +16,6 @@ from cdd_experiments.methods import ADJUSTED, POOR_OVERLAP, VARIANTS
 from cdd_experiments.paper.fig3.config import GRAPHS, OWN, RANDOM, Config
 from cdd_experiments.paper.fig3.design import Design, designs, folds, split
 
-# These methods have an intercept for each task by definition, whatever the reading.
-_ALWAYS_FREE = ["mtrl", "ridge", "mean"]
-
 
 def cells(config: Config) -> list[Labels]:
     grid = itertools.product(config.readings, config.shares, range(config.splits))
@@ -36,7 +33,7 @@ def run(config: Config, cell: Cell) -> Output:
 
     results = []
     for method in config.methods:
-        intercept = "free" if method in _ALWAYS_FREE else reading.intercept
+        intercept = reading.intercept_of(method)
         candidates = reading.grids.candidates(method)
         errors = np.zeros(len(candidates))
         for fold in (design[intercept] for design in inner):

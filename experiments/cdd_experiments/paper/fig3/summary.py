@@ -16,8 +16,8 @@ def report(stored: Stored) -> Section:
         f"Each of {config.splits} random splits trains on a share of every patient's rows and "
         f"tests on the rest, with hyper-parameters from {config.folds}-fold cross-validation. A "
         "gain is how much lower the RMSE is, paired by split and averaged over shares, with a 95% "
-        "interval. The paper gives no inputs, scaling or grids, so the readings are ours. MTRL, "
-        "ridge and the mean have free intercepts in every reading. "
+        "interval. The paper gives no inputs, scaling or grids, so the readings are ours. The "
+        "separate ridge fits and the mean have free intercepts in every reading. "
         f"**Reproduced** means in the reading `{config.readings[0]}`; **partly**, in any.",
         "A gap is how much a graph's neighbours differ, as a share of how much any two tasks do: 0 "
         "is perfect and 1 is chance. A patient's level is their mean score, and their trend its "
