@@ -23,5 +23,7 @@ methods:
   - MIM  # paper
   - conditional_kl  # paper
   - MIFS tuned  # our choice
+  - information_in_fold  # our choice
   - selector  # our choice
+  - selector_in_fold  # our choice
   - random  # our choice

@@ -22,5 +22,7 @@ methods:
   - FOU  # paper
   - MIM  # paper
   - MIFS tuned  # our choice
+  - information_in_fold  # our choice
   - selector  # our choice
+  - selector_in_fold  # our choice
   - random  # our choice

@@ -33,6 +33,5 @@ def report(stored: Stored) -> Section:
             "The best average rank among the paper's methods.",
         ),
         *claims.correntropy_claim(stored),
-        *claims.targets(stored),
     ]
     return Section(found, summary.text(stored))

@@ -57,7 +57,6 @@ def report(stored: Stored) -> Section:
         ),
         *claims.correntropy_claim(stored),
         *_edge_claim(stored),
-        *claims.targets(stored),
     ]
     credit = "\n\nThe faces are by AT&T Laboratories Cambridge."
     return Section(found, summary.text(stored) + (credit if stored.config.data == ["orl"] else ""))

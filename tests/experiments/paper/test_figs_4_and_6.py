@@ -4,8 +4,9 @@ import pytest
 from sklearn.model_selection import StratifiedKFold
 
 from cdd_experiments.datasets import classification
-from cdd_experiments.experiment import Cell, Stored
+from cdd_experiments.experiment import Cell, Stored, UsageError
 from cdd_experiments.paper import fig4, fig6
+from cdd_experiments.paper.selection import running
 from cdd_experiments.paper.selection.ranks import average_ranks
 
 
@@ -18,9 +19,30 @@ def test_test_rows_do_not_affect_the_choice(configure, monkeypatch):
     _, test = next(StratifiedKFold(2, shuffle=True, random_state=seed).split(x, y))
     x[test] = 5 * x[test[::-1]]
     monkeypatch.setitem(classification.LOADERS, "wine", lambda: (x, y))
+    choose, seen = running.choose, []
+
+    def watched(config, cell, method, rows, labels):
+        seen.append(set(map(tuple, rows)))
+        return choose(config, cell, method, rows, labels)
+
+    monkeypatch.setattr(running, "choose", watched)
     spoilt = fig4.run(config, cell)
+    assert len(seen) > len(config.methods), "the tuned methods' candidates should be among them"
+    assert set.union(*seen).isdisjoint(map(tuple, x[test]))
     np.testing.assert_array_equal(spoilt.arrays["wine 0"], clean.arrays["wine 0"])
     assert max(r["accuracy"] for r in spoilt.rows) < 0.7 < max(r["accuracy"] for r in clean.rows)
+
+
+def test_tuning_finds_the_setting_that_skips_near_copies(configure):
+    config = configure("experiment=fig4", "profile=quick")[0].experiment
+    candidates = ["MIM", "logdet_covariance/one-hot", "random"]
+    copies = classification.LOADERS["copies"]()
+    assert running.best_candidate(config, Cell({}, 0), candidates, *copies) == candidates[1]
+
+
+def test_a_tuned_method_cannot_be_a_candidate(configure):
+    with pytest.raises(UsageError, match=r"tuned\.selector_in_fold names 'selector_in_fold'"):
+        configure("experiment=fig4", "experiment.tuned.selector_in_fold=[selector_in_fold]")
 
 
 def test_tied_methods_share_their_ranks():
@@ -35,7 +57,7 @@ def stored(config, module, leaders, arrays=None):
         for method in config.methods
         for count in config.counts
     )
-    return Stored(config, rows, arrays or {})
+    return Stored(config, rows.assign(setting="MIM"), arrays or {})
 
 
 @pytest.mark.parametrize(
@@ -43,16 +65,23 @@ def stored(config, module, leaders, arrays=None):
     [
         (
             ["vn_correntropy/raw", "logdet_correntropy/raw", "selector"],
-            ["reproduced"] * 2 + ["missed", "missed", "met"],
+            ["reproduced"] * 2,
         ),
-        (["selector"], ["reproduced", "not reproduced"] + ["met"] * 3),
-        (["vn_correntropy/one-hot", "MIM"], ["partly", "not reproduced"] + ["missed"] * 3),
+        (["selector"], ["reproduced", "not reproduced"]),
+        (["vn_correntropy/one-hot", "MIM"], ["partly", "not reproduced"]),
     ],
 )
 def test_figure_4_verdicts_follow_the_rows(configure, leaders, verdicts):
     config = configure("experiment=fig4")[0].experiment
     claims = fig4.report(stored(config, fig4, leaders)).claims
     assert [claim.verdict for claim in claims[1:]] == verdicts
+
+
+def test_our_selectors_are_set_beside_the_best_rival(configure):
+    config = configure("experiment=fig4")[0].experiment
+    text = fig4.report(stored(config, fig4, ["selector_in_fold", "FOU"])).text
+    assert "apart from ours is 1.5, for FOU." in text
+    assert "Selector (ours) ranks 12.0, and its accuracy differs from that method's by -47" in text
 
 
 @pytest.mark.parametrize(

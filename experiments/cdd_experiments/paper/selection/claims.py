@@ -1,4 +1,4 @@
-"""Verdicts on the paper's sentences about feature selection, and on our targets."""
+"""Verdicts on the paper's sentences about feature selection."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -6,14 +6,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from cdd_experiments.datasets.classification import TITLES as DATA
-from cdd_experiments.experiment import Claim, Stored, target, verdict
+from cdd_experiments.experiment import Claim, Stored, verdict
 from cdd_experiments.methods import TITLES, VARIANTS
 from cdd_experiments.paper.selection import published
-from cdd_experiments.paper.selection.config import SELECTOR, title
 from cdd_experiments.paper.selection.ranks import average_ranks, curves
 
-# Accuracy in per cent, by the number of columns.
-_TARGETS = {"orl": {10: 82, 20: 91, 50: 96}, "waveform": {3: 75, 5: 79.5, 10: 84.5}}
 # A method is comparable to another if it is at most this many points of accuracy behind.
 _COMPARABLE = 1
 
@@ -78,35 +75,3 @@ def correntropy_claim(stored: Stored) -> Iterator[Claim]:
         "The gain of C over Σ in points of mean accuracy, for vN and for LogDet. Both must be "
         "positive.",
     )
-
-
-def targets(stored: Stored) -> Iterator[Claim]:
-    if SELECTOR not in stored.config.methods:
-        return
-    for data in stored.config.data:
-        table = curves(stored.rows, data)
-        ranks = average_ranks(table)
-        if len(rivals := ranks.drop(SELECTOR)):
-            rival = rivals.idxmin()
-            yield target(
-                f"`DivergenceSelector` has the best average rank on {DATA[data]}",
-                f"{ranks[SELECTOR]:.1f} among {len(ranks)} methods; the best of the others is "
-                f"{title(rival)}, {rivals[rival]:.1f}",
-                ranks[SELECTOR] < rivals[rival],
-                f"Their mean accuracies are {table[SELECTOR].mean():.1f}% and "
-                f"{table[rival].mean():.1f}%. Its defaults were chosen on other data sets.",
-            )
-        wanted = pd.Series(_TARGETS.get(data, {}), dtype=float)
-        if len(wanted) and wanted.index.isin(table.index).all():
-            ours = table[SELECTOR][wanted.index]
-            yield Claim(
-                f"Our target on {DATA[data]}: {_slashed(wanted)}% with {_slashed(wanted.index)} "
-                "columns",
-                f"{_slashed(ours.round(2))}%",
-                "met" if (ours >= wanted).all() else "missed",
-                f"The best of any method is {_slashed(table.max(axis=1)[wanted.index].round(2))}%.",
-            )
-
-
-def _slashed(numbers: pd.Series) -> str:
-    return " / ".join(f"{number:g}" for number in numbers)

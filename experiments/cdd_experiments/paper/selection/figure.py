@@ -10,7 +10,14 @@ from cdd_experiments.datasets.classification import TITLES
 from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import VARIANTS
 from cdd_experiments.paper.selection import published
-from cdd_experiments.paper.selection.config import KL, RANDOM, SELECTOR, title
+from cdd_experiments.paper.selection.config import (
+    KL,
+    RANDOM,
+    SELECTOR,
+    TUNED_INFORMATION,
+    TUNED_SELECTOR,
+    title,
+)
 from cdd_experiments.paper.selection.ranks import average_ranks, curves
 from cdd_experiments.reporting.presentation import COLOURS, PAGE
 
@@ -22,6 +29,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     KL: {"color": "grey", "linestyle": "-."},
     RANDOM: {"color": "grey", "linestyle": ":"},
     SELECTOR: {"color": "black", "linewidth": 2},
+    TUNED_SELECTOR: {"color": "indigo", "marker": "D", "markersize": 3},
+    TUNED_INFORMATION: {"color": COLOURS[5], "marker": "s", "markersize": 3},
 }
 _OTHER = {"color": COLOURS[4], "linestyle": "-."}
 

@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 import cdd_jax
 from cdd_experiments.baselines import information, knn_kl
 from cdd_experiments.datasets import classification
+from cdd_experiments.datasets.classification import Problem
 from cdd_experiments.experiment import Cell, Labels, Output, UsageError
 from cdd_experiments.methods import VARIANTS
 from cdd_experiments.paper.selection.config import KL, RANDOM, SELECTOR, Config
@@ -27,24 +28,58 @@ def run(config: Config, cell: Cell) -> Output:
         raise UsageError(
             f"counts goes up to {max(config.counts)}, but {cell['data']} has {x.shape[1]} columns."
         )
-    seed = cell.without("fold").rng().integers(2**32)
-    folds = StratifiedKFold(config.folds, shuffle=True, random_state=seed).split(x, y)
-    training, test = list(folds)[cell["fold"]]
-    scaled = StandardScaler().fit(x[training]).transform(x)
-
-    @functools.cache
-    def accuracy(columns: tuple[int, ...]) -> float:
-        model = SVC(kernel="linear").fit(scaled[np.ix_(training, columns)], y[training])
-        return round(model.score(scaled[np.ix_(test, columns)], y[test]), 6)
-
-    orders = np.array([choose(config, cell, m, x[training], y[training]) for m in config.methods])
+    training, test = _folds(cell.without("fold").rng(), config.folds, y)[cell["fold"]]
+    seen = x[training], y[training]
+    settings = {
+        method: best_candidate(config, cell, config.tuned[method], *seen)
+        if method in config.tuned
+        else method
+        for method in config.methods
+    }
+    orders = np.array([choose(config, cell, setting, *seen) for setting in settings.values()])
+    table = _accuracies(orders, config.counts, seen, (x[test], y[test]))
     rows = [
-        {"method": method, "count": count, "accuracy": accuracy(tuple(sorted(order[:count])))}
-        for method, order in zip(config.methods, orders, strict=True)
-        for count in config.counts
+        {"method": method, "count": count, "accuracy": accuracy, "setting": setting}
+        for (method, setting), curve in zip(settings.items(), table, strict=True)
+        for count, accuracy in zip(config.counts, curve, strict=True)
     ]
     arrays = {f"{cell['data']} {cell['fold']}": orders, f"{cell['data']} shape": np.array(x.shape)}
     return Output(rows, arrays)
+
+
+def best_candidate(
+    config: Config, cell: Cell, candidates: list[str], x: np.ndarray, y: np.ndarray
+) -> str:
+    """Cross-validates within these rows, by the mean accuracy over counts. The first wins ties."""
+    tables = []
+    for training, held_out in _folds(cell.rng(2), config.inner_folds, y):
+        seen = x[training], y[training]
+        orders = np.array([choose(config, cell, method, *seen) for method in candidates])
+        tables.append(_accuracies(orders, config.counts, seen, (x[held_out], y[held_out])))
+    # Rounding keeps ties between candidates whose accuracies differ but sum alike.
+    return candidates[np.mean(tables, axis=(0, 2)).round(6).argmax()]
+
+
+def _folds(
+    rng: np.random.Generator, count: int, y: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    return list(StratifiedKFold(count, shuffle=True, random_state=rng.integers(2**32)).split(y, y))
+
+
+def _accuracies(
+    orders: np.ndarray, counts: list[int], training: Problem, test: Problem
+) -> list[list[float]]:
+    """Returns an SVM's accuracy on the first columns of each order, for each count of them."""
+    (x, y), (test_x, test_y) = training, test
+    scaler = StandardScaler().fit(x)
+    x, test_x = scaler.transform(x), scaler.transform(test_x)
+
+    @functools.cache
+    def accuracy(columns: tuple[int, ...]) -> float:
+        model = SVC(kernel="linear").fit(x[:, columns], y)
+        return round(model.score(test_x[:, columns], test_y), 6)
+
+    return [[accuracy(tuple(sorted(order[:count]))) for count in counts] for order in orders]
 
 
 def choose(config: Config, cell: Cell, method: str, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -1,18 +1,24 @@
-"""The protocol and the table of every method, for Figs. 4 and 6."""
+"""The protocol, the table of every method and our selector's place, for Figs. 4 and 6."""
 
+from collections.abc import Iterator
+
+import pandas as pd
 from scipy import stats
 
 from cdd_experiments.datasets.classification import TITLES
 from cdd_experiments.experiment import Stored
 from cdd_experiments.paper.selection import published
-from cdd_experiments.paper.selection.config import KL, RANDOM, Config, title
+from cdd_experiments.paper.selection.config import KL, OURS, RANDOM, Config, title
 from cdd_experiments.paper.selection.ranks import average_ranks, curves
 from cdd_experiments.reporting.presentation import markdown_table
 
 
 def text(stored: Stored) -> str:
-    tables = (f"{TITLES[data]}:\n\n{_table(stored, data)}" for data in stored.config.data)
-    return "\n\n".join([_protocol(stored.config), *tables])
+    parts = [_protocol(stored.config)]
+    for data in stored.config.data:
+        parts += [" ".join([f"**{TITLES[data]}.**", *_standings(stored, data)])]
+        parts += [_table(stored, data), *_choices(stored, data)]
+    return "\n\n".join(parts)
 
 
 def _protocol(config: Config) -> str:
@@ -21,16 +27,63 @@ def _protocol(config: Config) -> str:
         f"{'one-hot labels' if reading.target == 'categorical' else 'the label as a number'} and "
         f"{'one shuffle' if reading.shuffle else 'the mean of all shuffles'}"
         for name, reading in config.reading.items()
+        if any(method.endswith(f"/{name}") for method in config.methods)
     )
     kl_note = f" Conditional KL sees standardised columns, and {config.kl_rows} rows at most."
+    notes = [kl_note] if KL in config.methods else []
+    if config.tuned.keys() & config.methods:
+        notes.append(
+            f" A method that is tuned in fold takes, in each fold, the setting with the best mean "
+            f"accuracy in a {config.inner_folds}-fold cross-validation of the training rows."
+        )
     return (
         f"In each of {config.folds} stratified folds, every method selects on the training rows, "
         "and a linear SVM (C = 1, one against one, standardised columns) is tested on the rest. "
         "Ranks are averaged over the counts of columns, and so is the gain, which is paired by "
         "fold and has a 95% t interval; folds share training rows, so it is rather narrow. Of the "
         f"variants' readings, {readings}. **Reproduced** means on every data set in the first "
-        "reading; **partly**, anywhere." + (kl_note if KL in config.methods else "")
+        "reading; **partly**, anywhere." + "".join(notes)
     )
+
+
+def _standings(stored: Stored, data: str) -> Iterator[str]:
+    """Sets each of our selectors, on which the paper makes no claim, beside the best rival."""
+    ranks = average_ranks(curves(stored.rows, data))
+    ours = [method for method in OURS if method in ranks]
+    if not ours or not len(rivals := ranks.drop(ours)):
+        return
+    rival = rivals.idxmin()
+    gains = _gains(stored, data, rival)
+    yield (
+        f"Among {len(ranks)} methods, the best average rank apart from ours is "
+        f"{ranks[rival]:.1f}, for {title(rival)}."
+    )
+    for method in ours:
+        yield (
+            f"{title(method)} ranks {ranks[method]:.1f}, and its accuracy differs from that "
+            f"method's by {gains[method]} points."
+        )
+
+
+def _choices(stored: Stored, data: str) -> Iterator[str]:
+    config, rows = stored.config, stored.rows[stored.rows["data"] == data]
+    for method in config.methods:
+        if method in config.tuned:
+            chosen = rows[rows["method"] == method].groupby("fold")["setting"].first()
+            tally = "; ".join(f"{title(m)} in {n}" for m, n in chosen.value_counts().items())
+            yield (
+                f"{title(method)} had {len(config.tuned[method])} settings to choose from. Of the "
+                f"{config.folds} folds, it chose {tally}."
+            )
+
+
+def _gains(stored: Stored, data: str, over: str) -> pd.Series:
+    """Returns each other method's gain in points, paired by fold, with its 95% t interval."""
+    rows = stored.rows[stored.rows["data"] == data]
+    by_fold = 100 * rows.pivot_table("accuracy", "fold", "method")
+    gains = by_fold.sub(by_fold.pop(over), axis=0)
+    margins = gains.sem() * stats.t.ppf(0.975, len(gains) - 1)
+    return gains.mean().combine(margins, "{:+.1f} ± {:.1f}".format)
 
 
 def _table(stored: Stored, data: str) -> str:
@@ -45,11 +98,7 @@ def _table(stored: Stored, data: str) -> str:
     for count in table.index.unique()[sorted({len(table) // 4, len(table) // 2, len(table) - 1})]:
         columns[f"% with {count}"] = table.loc[count].map("{:.1f}".format)
     if RANDOM in table:
-        rows = stored.rows[stored.rows["data"] == data]
-        by_fold = 100 * rows.pivot_table("accuracy", "fold", "method")
-        gains = by_fold.sub(by_fold.pop(RANDOM), axis=0)
-        margins = gains.sem() * stats.t.ppf(0.975, len(gains) - 1)
-        columns["Gain over random"] = gains.mean().combine(margins, "{:+.1f} ± {:.1f}".format)
+        columns["Gain over random"] = _gains(stored, data, RANDOM)
     return markdown_table(
         ["Method", *columns],
         ([title(m), *(column.get(m, "") for column in columns.values())] for m in config.methods),
