@@ -3,7 +3,7 @@ training:
   data: mnist  # our choice: the paper gives only the 784 pixels
   hidden: 1000  # paper
   batch: 256  # our choice
-  epochs: 20  # our choice
+  epochs: 8  # our choice: the adversarial settings below were searched at this length
   learning_rate: 1e-3  # paper: for Adam
   annealed_share: 0.5  # our choice: over this last part of training, every rate falls to zero
 

@@ -1,10 +1,9 @@
-# The paper has no such experiment.
+# The paper has no such experiment. It trains as Fig. 8 does, since settings found on narrow networks
+# do not carry over.
 defaults:
   - /data@_here_: autoencoder
   - _self_
 
-training:
-  epochs: 8  # our choice; the width stays, as settings found on narrow networks do not carry over
 priors: [gaussian, laplace]  # paper
 weights: [0.3, 1, 3]  # our choice: multiples of prior_loss
 adversaries:

@@ -6,5 +6,6 @@ training:
   learning_rate: 1e-2  # our choice
 methods: [plain, logdet_correntropy, adversarial, prior_loss]  # our choice
 priors: [gaussian, laplace]  # our choice
+seeds: 1  # our choice
 samples: 500  # our choice
 batches: 50  # our choice

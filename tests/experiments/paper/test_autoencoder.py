@@ -101,6 +101,12 @@ def test_sliced_w2_matches_the_closed_form_between_gaussians():
     assert scores.sliced_w2(codes, "gaussian") == pytest.approx(math.sqrt(0.5 + 0.25), rel=0.02)
 
 
+def test_centring_forgives_the_mean_and_nothing_else():
+    draws = stats.zscore(np.random.default_rng(1).normal(size=(20_000, 2)))
+    found = scores.of_codes(np.array([[0.6, -0.8]]) + 1.5 * draws, ["gaussian"])
+    assert (found["centred to gaussian"], found["spread"]) == pytest.approx((0.5, 1.5), rel=0.03)
+
+
 def test_the_classifier_counts_the_digits_that_it_is_shown():
     pixels, labels = images.load("digits").training
     view = scores.classifier_view("digits", pixels[labels < 2])
@@ -156,6 +162,30 @@ def test_a_step_descends_its_penalty(trainer, key, method):
     state, before = trainer.step(trainer.start(key, 64), key, pixels, prior, 0.1)
     _, after = trainer.step(state, key, pixels, prior, 0.1)
     assert 0 < after.penalty < before.penalty
+
+
+def test_the_mean_error_weighs_the_divergence_by_the_number_of_pixels(trainer, key):
+    # These are the settings of the test above, so that its compiled step is used again.
+    heavy = changed(trainer, prior_loss_weight=1e3, eq24_weight=1e3)
+    heavy = dataclasses.replace(heavy, method="logdet_correntropy")
+    light = dataclasses.replace(changed(heavy, eq24_weight=1e3 / 64), reading="mean")
+    pixels, prior = images.load("digits").training.pixels[:64], jax.random.normal(key, (64, 2))
+    # After one step, Adam's first moment is a multiple of the gradient.
+    mean, summed = (
+        each.step(each.start(key, 64), key, pixels, prior, 1.0)[0].moments["model"].mu
+        for each in (light, heavy)
+    )
+    for a, b in zip(jax.tree.leaves(mean), jax.tree.leaves(summed), strict=True):
+        np.testing.assert_allclose(64 * a, b, atol=1e-4 * np.abs(b).max())
+
+
+def test_replicates_differ_and_readings_share_their_draws(trainer):
+    pixels = images.load("digits").training.pixels[:64]
+    first, other_reading, second = (
+        training.train(trainer, pixels, Cell({"prior": "ring", **labels}, 0))[1][0].error
+        for labels in ({}, {"reading": "mean"}, {"replicate": 1})
+    )
+    assert first == other_reading != second
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The codes, the samples and the training curves."""
+"""The codes, the samples and the training curves, from the first seed."""
 
 import math
 from collections.abc import Iterator
@@ -12,8 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cdd_experiments.datasets import priors
 from cdd_experiments.experiment import Stored
-from cdd_experiments.paper.fig8.autoencoder.settings import TITLES
-from cdd_experiments.paper.fig8.running import GRID
+from cdd_experiments.paper.fig8.running import GRID, Objective
 from cdd_experiments.reporting.presentation import COLOURS
 
 _DIGIT_COLOURS = matplotlib.style.library["petroff10"]["axes.prop_cycle"].by_key()["color"]
@@ -25,24 +24,24 @@ def plot(stored: Stored) -> dict[str, Figure]:
     return {"codes": _codes(stored), "samples": _samples(stored), "training": _curves(stored)}
 
 
-def _panels(stored: Stored, figure: Figure) -> Iterator[tuple[Axes, str, priors.Prior]]:
-    """Yields a panel for each model: a row for each prior, and a column for each method."""
+def _panels(stored: Stored, figure: Figure) -> Iterator[tuple[Axes, Objective, priors.Prior]]:
+    """Yields a panel for each model: a row for each prior, and a column for each objective."""
     config = stored.config
-    figure.set_size_inches(2.3 * len(config.methods), 2.4 * len(config.priors))
-    grid = figure.subplots(len(config.priors), len(config.methods), squeeze=False)
+    figure.set_size_inches(2.0 * len(config.objectives), 2.2 * len(config.priors))
+    grid = figure.subplots(len(config.priors), len(config.objectives), squeeze=False)
     for row, prior in zip(grid, config.priors, strict=True):
-        for axes, method in zip(row, config.methods, strict=True):
-            if prior in config.priors_of(method):
-                axes.set_title(f"{TITLES[method]}\n{priors.TITLES[prior]} prior")
-                yield axes, method, prior
+        for axes, objective in zip(row, config.objectives, strict=True):
+            if prior in config.priors_of(objective.method):
+                axes.set_title(f"{objective.title}\n{priors.TITLES[prior]} prior")
+                yield axes, objective, prior
             else:
                 axes.set_axis_off()
 
 
 def _codes(stored: Stored) -> Figure:
     figure, colours = Figure(), np.array(_DIGIT_COLOURS)[stored.arrays["labels"]]
-    for axes, method, prior in _panels(stored, figure):
-        codes = stored.arrays[f"{method} {prior} codes"]
+    for axes, objective, prior in _panels(stored, figure):
+        codes = stored.arrays[objective.array(prior, "codes")]
         axes.scatter(codes[:, 0], codes[:, 1], s=1.5, c=colours, lw=0, rasterized=True)
         _contours(axes, prior)
         reach = max(np.quantile(np.abs(codes), 0.995), 2.2 if prior == "ring" else 4.2)
@@ -70,8 +69,8 @@ def _contours(axes: Axes, prior: priors.Prior) -> None:
 
 def _samples(stored: Stored) -> Figure:
     figure = Figure()
-    for axes, method, prior in _panels(stored, figure):
-        samples = stored.arrays[f"{method} {prior} samples"]
+    for axes, objective, prior in _panels(stored, figure):
+        samples = stored.arrays[objective.array(prior, "samples")]
         side = math.isqrt(samples.shape[1])
         tiles = samples.reshape(GRID, GRID, side, side).swapaxes(1, 2)
         axes.imshow(tiles.reshape(GRID * side, -1), cmap="gray_r", vmin=0, vmax=255)
@@ -82,12 +81,11 @@ def _samples(stored: Stored) -> Figure:
 def _curves(stored: Stored) -> Figure:
     config, figure = stored.config, Figure(figsize=(6.5, 3.2))
     axes = figure.subplots()
-    for method, colour in zip(TITLES, COLOURS, strict=False):
-        if method not in config.methods:
-            continue
-        for prior in config.priors_of(method):
-            errors = stored.arrays[f"{method} {prior} errors"]
-            label = TITLES[method] + ("" if method == "plain" else f", {priors.TITLES[prior]}")
+    for objective, colour in zip(config.objectives, COLOURS, strict=False):
+        for prior in config.priors_of(objective.method):
+            errors = stored.arrays[objective.array(prior, "errors")]
+            suffix = "" if objective.method == "plain" else f", {priors.TITLES[prior]}"
+            label = objective.title + suffix
             axes.plot(1 + np.arange(len(errors)), errors, _LINES[prior], color=colour, label=label)
     axes.set(xlabel="Epoch", ylabel="Training reconstruction error")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -101,7 +101,8 @@ def report(stored: Stored) -> Section:
     text = (
         f"Networks of {config.training.hidden:,} hidden units, trained for "
         f"{config.training.epochs} epochs with one seed, and scored on images held out from the "
-        "training set. Fig. 8 takes the adversarial setting with the least mean W2 among those "
+        "training set. It compares each method's settings; Fig. 8 compares the methods. Fig. 8 "
+        "takes the adversarial setting with the least mean W2 among those "
         f"within {_TOLERATED_EXCESS:.0%} of the plain error: {_best(tried)}."
     )
     return Section([], f"{text}\n\n{table}")

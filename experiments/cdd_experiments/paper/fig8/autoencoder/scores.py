@@ -21,6 +21,16 @@ def sliced_w2(codes: np.ndarray, prior: priors.Prior) -> float:
     return float(np.sqrt(np.mean((_slices(codes) - _quantiles(prior, len(codes))) ** 2)))
 
 
+def of_codes(codes: np.ndarray, compared: list[priors.Prior]) -> dict[str, float]:
+    """Returns the codes' s.d., and their distance to each prior before and after centring them."""
+    centred = codes - codes.mean(axis=0)
+    return {
+        **{f"to {prior}": sliced_w2(codes, prior) for prior in compared},
+        **{f"centred to {prior}": sliced_w2(centred, prior) for prior in compared},
+        "spread": float(centred.std()),
+    }
+
+
 def classifier_view(data: images.Name, pixels: np.ndarray) -> dict[str, float]:
     """Returns the mean top probability, and how evenly the top classes spread over the digits."""
     probabilities = classifier(data).predict_proba(pixels)

@@ -9,6 +9,8 @@ from cdd_experiments.experiment import Count, Positive, Rows, Settings
 from cdd_experiments.methods import TITLES as VARIANT_TITLES
 
 Method = Literal["plain", "vn_correntropy", "logdet_correntropy", "prior_loss", "adversarial"]
+# Whether training sums an image's squared errors over its pixels, as Eq. 23 does, or averages them.
+Reading = Literal["sum", "mean"]
 EQ24 = ("vn_correntropy", "logdet_correntropy")
 TITLES = {
     "plain": "Plain autoencoder",

@@ -22,6 +22,7 @@ from cdd_experiments.paper.fig8.autoencoder.settings import (
     EQ24,
     Adversary,
     Method,
+    Reading,
     Regulariser,
     Training,
 )
@@ -47,6 +48,7 @@ class Trainer:
     method: Method
     training: Training
     regulariser: Regulariser
+    reading: Reading = "sum"
 
     @property
     def draws(self) -> int:
@@ -74,6 +76,7 @@ class Trainer:
         Every learning rate is multiplied by `rate_factor`.
         """
         adversary = self.regulariser.adversary
+        divisor = images.shape[1] if self.reading == "mean" else 1
 
         def loss(model: Autoencoder) -> tuple[Array, tuple[Losses, Array]]:
             codes = model.encode(images)
@@ -81,7 +84,7 @@ class Trainer:
             code_penalty = penalty(self.method, self.regulariser, key, codes, prior)
             if state.discriminator and adversary.weight:
                 code_penalty = adversary.weight * fooling_loss(state.discriminator, codes)
-            return error + code_penalty, (Losses(error, code_penalty), codes)
+            return error / divisor + code_penalty, (Losses(error, code_penalty), codes)
 
         gradient, (losses, codes) = jax.grad(loss, has_aux=True)(state.model)
         rate = rate_factor * self.training.learning_rate

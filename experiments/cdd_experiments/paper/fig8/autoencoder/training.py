@@ -16,8 +16,9 @@ from cdd_experiments.paper.fig8.autoencoder.steps import State, Trainer
 
 
 def train(trainer: Trainer, pixels: np.ndarray, cell: Cell) -> tuple[State, History]:
-    """All cells of a seed start from the same weights and see the same batches."""
-    settings, shared = trainer.training, Cell({}, cell.seed)
+    """All cells of one seed and replicate start from the same weights and see the same batches."""
+    settings = trainer.training
+    shared = cell.without(*(label for label in cell.labels if label != "replicate"))
     if settings.batch > len(pixels):
         raise UsageError(
             f"batch is {settings.batch}, but there are {len(pixels)} images; lower it."
