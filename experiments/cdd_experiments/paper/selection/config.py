@@ -12,8 +12,8 @@ SELECTOR, RANDOM, KL = "selector", "random", "conditional_kl"
 TUNED_SELECTOR, TUNED_INFORMATION = "selector_in_fold", "information_in_fold"
 _NAMES = {SELECTOR: "DivergenceSelector (ours)", RANDOM: "Random", KL: TITLES[KL]}
 _TUNED_NAMES = {
-    TUNED_SELECTOR: "DivergenceSelector, tuned in fold (ours)",
-    TUNED_INFORMATION: "Mutual information, tuned in fold",
+    TUNED_SELECTOR: "Fold-tuned selector (ours)",
+    TUNED_INFORMATION: "Fold-tuned information",
 }
 OURS = (SELECTOR, TUNED_SELECTOR)
 Folds = Annotated[int, Field(ge=2, le=10, strict=True)]

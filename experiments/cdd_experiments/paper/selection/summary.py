@@ -33,7 +33,7 @@ def _protocol(config: Config) -> str:
     notes = [kl_note] if KL in config.methods else []
     if config.tuned.keys() & config.methods:
         notes.append(
-            f" A method that is tuned in fold takes, in each fold, the setting with the best mean "
+            " A fold-tuned method takes, in each fold, the setting with the best mean "
             f"accuracy in a {config.inner_folds}-fold cross-validation of the training rows."
         )
     return (
