@@ -13,13 +13,13 @@ dtype: float32  # our choice; or float64
 
 output_dir: outputs  # each run gets a folder in here
 run_dir: null  # or name the run's folder yourself
-redraw: null  # a stored run's folder, or results: redraw it, and compute nothing
+redraw: null  # a stored run's or sweep's folder, or results: redraw it, and compute nothing
 publish: false  # copy the run into results_dir, and rewrite the report there
 results_dir: results
 
 parts: 1  # split the run's cells over this many jobs, which share run_dir
 part: 0  # which of them this job is; sweep it with 'part=range(PARTS)'
-merge: null  # a split run's folder: finish it, or name the cells that it lacks
+merge: null  # a split run's or a sweep's folder: finish it, or name what it lacks
 skip: null  # leave the cells with these labels for later, as in 'skip={method:kci}'
 
 hydra:
@@ -28,25 +28,33 @@ hydra:
   run:
     dir: .
   sweep:
-    dir: ${output_dir}/sweeps/${now:%Y%m%d-%H%M%S}
+    dir: ${output_dir}/sweeps/${now:%Y%m%d-%H%M%S-%f}
     subdir: .
+  callbacks:
+    sweep:
+      _target_: cdd_experiments.runner.sweeps.planning.Planner
   help:
     template: |-
       Runs the experiments of Yu et al., IJCAI 2020.
 
         cdd experiment=fig2                    full size; the same command resumes a killed run
         cdd experiment=table1 profile=quick    small and offline
-        cdd -m experiment=table1 seed=0,1,2    a sweep
+        cdd -m experiment=table1 seed=0,1,2    a sweep, with its own rows, figure and report
         cdd -m hydra/launcher=cores parts=4 'part=range(4)' run_dir=FOLDER    one run, in parallel
-        cdd redraw=FOLDER                      figures and tables from a stored run
+        cdd redraw=FOLDER                      figures and tables from a stored run or sweep
         cdd experiment=fig2 publish=true       also update results/
 
       Or tests whether a target changed between two tables of your own, given their other columns:
 
         cdd experiment=compare experiment.first=a.csv experiment.second=b.csv experiment.target=price
 
-      experiment: table1, table1_search, table2, fig1, fig2, fig3, fig4, fig5, fig6, selector_search, fig7, fig8, fig8_search, calibration, many_rows, groups, ksample, effect, relatedness, adaptation, alarms, monitoring, benchmark, compare
-      profile: paper, quick
+      Or runs an experiment or a method of your own:
+
+        cdd --config-dir=FOLDER experiment=NAME
+        cdd experiment=table1 +experiment.own_tests.NAME._target_=MODULE.FUNCTION
+
+      experiment: ${choices:experiment}
+      profile: ${choices:profile}
 
       Override any of these with key=value:
 

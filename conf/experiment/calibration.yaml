@@ -24,3 +24,7 @@ cases:  # null runs the grid alone
     held_out: {conditional_test: 200, rcot: 200, gcm: 40, kci: 30}  # our choice
     real: {conditional_test: 100, rcot: 100, gcm: 20}  # our choice
     public: {conditional_test: 100, rcot: 100, gcm: 15, kci: 20}  # our choice; the benchmark has 500
+
+# Methods of your own, each with a _target_; docs/extending.md shows how to enter one.
+own_tests: {}
+own_divergences: {}

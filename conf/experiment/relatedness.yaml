@@ -23,3 +23,6 @@ nulls:
   runs: 100  # our choice
 
 timing: {tasks: 200, rows: 500, columns: 10}  # our choice
+
+# Methods of your own, each with a _target_; docs/extending.md shows how to enter one.
+own_divergences: {}

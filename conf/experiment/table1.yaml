@@ -12,3 +12,7 @@ rows: 500  # paper: in each sample
 runs: 100  # paper
 permutations: 500  # paper
 level: 0.1  # paper
+
+# Methods of your own, each with a _target_; docs/extending.md shows how to enter one.
+own_tests: {}
+own_divergences: {}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import hydra
 import jax
-import pooch
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
@@ -18,20 +18,27 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, OmegaConfBaseException
 
 from cdd_experiments.experiment import UsageError
-from cdd_experiments.runner.commands import execute
+from cdd_experiments.runner import compilations
+from cdd_experiments.runner.commands import execute, finish_sweep
 from cdd_experiments.runner.config import parse
+from cdd_experiments.runner.sweeps.folder import SweepFolder
+from cdd_experiments.runner.sweeps.planning import Planner, as_written
+
+# The launchers' errors, such as a refusal by Slurm or a killed job. submitit is optional, so they
+# are known by name.
+_LAUNCHER_ERRORS = "FailedJobError", "UncompletedJobError", "TerminatedWorkerError"
 
 
 @hydra.main(config_path="pkg://cdd_experiments.conf", config_name="config", version_base="1.3")
 def _job(config: DictConfig) -> None:
     # The cache is set up here and not in `main`, since a launcher runs jobs in other processes.
-    _cache_compilations()
-    in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
-    # Hydra adds a line to any error that reaches it, so a single job reports its own. In a sweep
-    # the error must reach Hydra, which then goes on with the other jobs.
-    with _sweep_job() if in_sweep else _one_line_errors():
-        values = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-        execute(*parse(values), reuse=in_sweep)
+    with compilations.cached():
+        if HydraConfig.get().mode == RunMode.MULTIRUN:
+            _sweep_job(config)
+        else:
+            # Hydra adds a line to any error that reaches it, so a single job reports its own.
+            with _one_line_errors():
+                _execute(config, reuse=False)
 
 
 def main() -> None:
@@ -39,8 +46,57 @@ def main() -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"
     # Parallel jobs and the benchmark's processes share a GPU, so none may claim most of it.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    OmegaConf.register_new_resolver("choices", _choices, replace=True)
+    Planner.begun.clear()
     with _one_line_errors():
-        _job()
+        try:
+            _job()
+        except Exception:
+            _finish_sweeps()
+            raise
+        _finish_sweeps()
+
+
+def _execute(config: DictConfig, reuse: bool) -> Path | None:
+    values = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    return execute(*parse(values), reuse=reuse)
+
+
+def _sweep_job(config: DictConfig) -> None:
+    settings = HydraConfig.get()
+    sweep, overrides = SweepFolder(Path(settings.sweep.dir)), as_written(settings)
+    sweep.note(overrides)
+    try:
+        sweep.note(overrides, ended=True, run=_execute(config, reuse=True))
+    except Exception as error:
+        kind = "" if _is_expected(error) else f"{type(error).__name__}: "
+        problem = f"{kind}{_one_line(error)}".removesuffix(": ")
+        print(f"cdd: job {settings.job.num} failed: {problem}", file=sys.stderr)
+        sweep.note(overrides, ended=True, error=problem)
+        # The error must reach Hydra, which then goes on with the other jobs.
+        raise
+    finally:
+        # Compiled programs hold memory maps, and Linux ends a process that has too many.
+        jax.clear_caches()
+
+
+def _finish_sweeps() -> None:
+    for sweep in Planner.begun:
+        # A sweep that was refused before any job began has nothing to report.
+        if sweep.notes():
+            finish_sweep(sweep)
+
+
+def _choices(group: str) -> str:
+    """Lists a config group for the help, with the configs in the user's own folders."""
+    names = (
+        GlobalHydra.instance()
+        .config_loader()
+        .get_group_options(
+            group, config_name="config", overrides=list(HydraConfig.get().overrides.hydra)
+        )
+    )
+    return ", ".join(sorted(names))
 
 
 @contextlib.contextmanager
@@ -50,9 +106,7 @@ def _one_line_errors() -> Iterator[None]:
     except Exception as error:
         if str(error).startswith("Config group override must be"):
             sys.exit("cdd: experiment and profile take a name; `cdd --help` lists them.")
-        # submitit is optional, so its errors, such as a refusal by Slurm, are known by name.
-        expected = UsageError, HydraException, OmegaConfBaseException, OSError
-        if not isinstance(error, expected) and type(error).__name__ != "FailedJobError":
+        if not _is_expected(error):
             raise
         sys.exit(f"cdd: {_one_line(error)}")
     except KeyboardInterrupt:
@@ -60,36 +114,26 @@ def _one_line_errors() -> Iterator[None]:
         sys.exit(130)
 
 
-@contextlib.contextmanager
-def _sweep_job() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        print(f"cdd: job {HydraConfig.get().job.num} failed: {_one_line(error)}", file=sys.stderr)
-        raise
-    finally:
-        # Compiled programs hold memory maps, and Linux ends a process that has too many.
-        jax.clear_caches()
-
-
-def _cache_compilations() -> None:
-    if jax.config.values["jax_compilation_cache_dir"] is None:
-        folder = Path(pooch.os_cache("cdd-jax")) / "compiled"
-        jax.config.update("jax_compilation_cache_dir", str(folder))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+def _is_expected(error: Exception) -> bool:
+    ours = UsageError, HydraException, OmegaConfBaseException, OSError
+    return isinstance(error, ours) or type(error).__name__ in _LAUNCHER_ERRORS
 
 
 def _one_line(error: Exception) -> str:
     first_line = str(error).strip().partition("\n")[0]
     if isinstance(error, MissingConfigException) and error.options:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
-        return f"there is no {group} {name!r}; choose from {', '.join(error.options)}."
+        choices = ", ".join(error.options)
+        own = "; for one of your own, add --config-dir=FOLDER" * (group == "experiment")
+        return f"there is no {group} {name!r}; choose from {choices}{own}."
     if isinstance(error, OverrideParseException):
         return f"cannot read {error.override!r}; write key=value, with quotes round odd text."
     if isinstance(cause := error.__cause__, ConfigAttributeError):
         known = list(map(str, cause.parent_node or []))
         guesses = difflib.get_close_matches(str(cause.key), known, n=1)
         remedy = f"did you mean {guesses[0]}?" if guesses else f"it has {', '.join(known)}."
+        if re.match(r"experiment\.own_(tests|divergences)\.", str(cause.full_key)):
+            remedy = "to add it, put + before the argument."
         return f"the config has no key {cause.full_key}; {remedy}"
     if ambiguous := re.match("Ambiguous value for argument (.*)", first_line):
         return f"{ambiguous[1]} has several values; add -m to sweep them, or write a list as [a,b]."

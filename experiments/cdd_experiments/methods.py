@@ -21,25 +21,35 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "vn_covariance": {"divergence": "von_neumann", "matrix": "covariance"},
     "logdet_covariance": {"divergence": "logdet", "matrix": "covariance"},
 }
-TITLES = {
-    "vn_correntropy": "vN(C)",
-    "logdet_correntropy": "LogDet(C)",
-    "vn_covariance": "vN(Σ)",
-    "logdet_covariance": "LogDet(Σ)",
-    "conditional_kl": "Conditional KL",
-    "conditional_mmd": "Conditional MMD",
-    "conditional_cs": "Conditional CS",
-    "mtrl": "MTRL",
-    ADJUSTED: "Adjusted (ours)",
-    OURS: "conditional_test (ours)",
-    DETECTOR: "DriftDetector (ours)",
-    CONDITIONAL_DETECTOR: "DriftDetector, conditional (ours)",
-    "perm": "PERM",
-    "rcit": "RCIT",
-    "rcot": "RCoT",
-    "kci": "KCI",
-    "gcm": "GCM",
-}
+
+
+class Titles(dict[str, str]):
+    def __missing__(self, method: str) -> str:
+        """Returns the title of a user's own method."""
+        return method.replace("_", " ")
+
+
+TITLES = Titles(
+    {
+        "vn_correntropy": "vN(C)",
+        "logdet_correntropy": "LogDet(C)",
+        "vn_covariance": "vN(Σ)",
+        "logdet_covariance": "LogDet(Σ)",
+        "conditional_kl": "Conditional KL",
+        "conditional_mmd": "Conditional MMD",
+        "conditional_cs": "Conditional CS",
+        "mtrl": "MTRL",
+        ADJUSTED: "Adjusted (ours)",
+        OURS: "conditional_test (ours)",
+        DETECTOR: "DriftDetector (ours)",
+        CONDITIONAL_DETECTOR: "DriftDetector, conditional (ours)",
+        "perm": "PERM",
+        "rcit": "RCIT",
+        "rcot": "RCoT",
+        "kci": "KCI",
+        "gcm": "GCM",
+    }
+)
 # Cells of one shape share a program, so compiling pays from about this many runs in each.
 _RUNS_WORTH_COMPILING = 20
 

@@ -7,6 +7,7 @@ import jax
 from tqdm import tqdm
 
 from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
+from cdd_experiments.own_methods import OwnDivergences
 from cdd_experiments.runner import folders, provenance, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import RunFolder
@@ -15,10 +16,12 @@ from cdd_experiments.runner.store import RunFolder
 def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
     """Returns the finished and drawn run, or None while cells are left for other jobs."""
     data = None
+    if isinstance(job.experiment, OwnDivergences):
+        job.experiment.check_imports()
     if isinstance(job.module, ReadsUserFiles):
         data = job.module.read(job.experiment, job.profile == "quick", job.seed)
         job = job.model_copy(update={"data_sha256": data.sha256})
-    cells, environment = _cells(job, data), provenance.environment()
+    cells, environment = _cells(job, data), provenance.environment(job.as_config())
     share = _not_skipped(cells, actions.skip or {})[actions.part :: actions.parts]
     with folders.claimed(job, actions, environment, reuse) as folder:
         pending = _begin(job, share, folder, environment)
@@ -75,7 +78,7 @@ def _begin(
 ) -> list[Cell]:
     """Readies the folder, and returns the cells that it does not hold yet."""
     print(f"Run folder: {folder.path}", flush=True)
-    if folder.started and folder.record()["environments"] != [environment]:
+    if folder.started and not folder.ran_in(environment):
         print("It holds cells from other code, packages or hardware; run.json lists each.")
     if folder.finished:
         print("It is finished already, so nothing is computed.")

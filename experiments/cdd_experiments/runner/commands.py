@@ -11,14 +11,38 @@ from cdd_experiments.runner import cells, folders, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.registry import PUBLISHED
 from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
+from cdd_experiments.runner.sweeps.folder import SweepFolder
 
 
-def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
-    """Does what `actions` ask. With `reuse`, as in a sweep, a finished job is not recomputed."""
+def execute(job: Job, actions: Actions, reuse: bool = False) -> Path | None:
+    """Does what `actions` ask, and returns the folder of the run, if there is one.
+
+    With `reuse`, as in a sweep, a finished job is not recomputed.
+    """
+    stored = actions.redraw or actions.merge
     if actions.redraw and actions.redraw.resolve() == actions.results_dir.resolve():
         print(f"Report: {_redraw_results(actions.results_dir).resolve()}")
-    elif folder := _drawn_run(job, actions, reuse):
+        return None
+    if stored and (sweep := SweepFolder(stored)).started:
+        if actions.publish:
+            raise UsageError(f"{stored} is a sweep; publish one of its runs with redraw=FOLDER.")
+        finish_sweep(sweep, gather=actions.merge is not None)
+        return None
+    if folder := _drawn_run(job, actions, reuse):
         print(f"Report: {_report(folder, actions).resolve()}")
+        return folder.path
+    return actions.run_dir
+
+
+def finish_sweep(sweep: SweepFolder, gather: bool = True) -> None:
+    """Joins the rows of a sweep's jobs if asked to, and writes its figures and report."""
+    # A single run need not wait for these imports.
+    from cdd_experiments.runner.sweeps import gathering, report
+
+    if gather:
+        gathering.gather(sweep)
+    if summary := report.draw(sweep):
+        print(summary)
 
 
 def _drawn_run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
@@ -81,7 +105,9 @@ def _check_publishable(job: Job, actions: Actions) -> None:
     if not actions.publish:
         return
     if job.name not in PUBLISHED:
-        raise UsageError(f"{job.name} runs on your own data and is never published; drop publish.")
+        raise UsageError(
+            f"{job.name} has your own data or code, and is never published; drop publish."
+        )
     if job.profile == "quick":
         raise UsageError("a quick run cannot be published; use profile=paper or publish=false.")
     published = RunFolder(actions.results_dir / job.name)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
 from cdd_experiments.experiment import Count, Experiment, Settings, UsageError
+from cdd_experiments.runner.own_experiment import OwnExperiment
 from cdd_experiments.runner.registry import EXPERIMENTS
 
 Checked = TypeVar("Checked", bound=Settings)
@@ -49,10 +50,20 @@ class Job(Settings):
     experiment: SerializeAsAny[Settings]
     # The runner fills this in, so that a run on files that have since changed is another job.
     data_sha256: str | None = None
+    # The module of a user's own experiment, which the config gives as `experiment._target_`.
+    target: str | None = None
 
     @property
     def module(self) -> Experiment:
-        return EXPERIMENTS[self.name]
+        return _experiment(self.name, self.target)
+
+    def as_config(self) -> dict[str, Any]:
+        """Returns what `parse_job` would turn into this job."""
+        unused = {"target", "data_sha256"} if self.data_sha256 is None else {"target"}
+        config = self.model_dump(mode="json", exclude=unused)
+        if self.target:
+            config["experiment"] = {"_target_": self.target, **config["experiment"]}
+        return config
 
 
 def parse(config: Any) -> tuple[Job, Actions]:
@@ -62,11 +73,26 @@ def parse(config: Any) -> tuple[Job, Actions]:
 
 
 def parse_job(config: dict[str, Any]) -> Job:
-    name = config.get("name")
-    if name not in list(EXPERIMENTS):
-        raise UsageError(f"there is no experiment {name!r}; choose from {', '.join(EXPERIMENTS)}.")
-    settings = _validated(EXPERIMENTS[str(name)].Config, config.get("experiment"), "experiment")
-    return _validated(Job, {**config, "experiment": settings})
+    name, values, target = config.get("name"), config.get("experiment"), None
+    if isinstance(values, dict):
+        values = dict(values)
+        target = values.pop("_target_", None)
+    settings = _validated(_experiment(name, target).Config, values, "experiment")
+    return _validated(Job, {**config, "experiment": settings, "target": target})
+
+
+def _experiment(name: Any, target: Any) -> Experiment:
+    is_ours = name in list(EXPERIMENTS)
+    if is_ours and target is None:
+        return EXPERIMENTS[name]
+    if is_ours:
+        raise UsageError(f"{name} is ours and takes no _target_; give your config another name.")
+    if target is None:
+        raise UsageError(
+            f"there is no experiment {name!r}; name its module with _target_ in its config, or "
+            f"choose from {', '.join(EXPERIMENTS)}."
+        )
+    return OwnExperiment(name, target)
 
 
 def _validated(model: type[Checked], values: Any, *prefix: str) -> Checked:
@@ -74,7 +100,7 @@ def _validated(model: type[Checked], values: Any, *prefix: str) -> Checked:
         return model.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-    key = ".".join([*prefix, *map(str, problem["loc"])])
+    key = ".".join([*prefix, *(str(part) for part in problem["loc"] if part != "[key]")])
     cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if problem["type"] == "extra_forbidden":
         raise UsageError(f"the config has no key {key}; `cdd --cfg job` lists the keys.")

@@ -61,11 +61,17 @@ def held(folder: RunFolder, part: str = "", wait: bool = True) -> Iterator[None]
 def latest(parent: Path, like: Job) -> RunFolder | None:
     """Returns the newest run in a folder that has this job's profile and is whole."""
     for folder, job in _readable_runs(parent):
-        if job.profile == like.profile:
-            with contextlib.suppress(UsageError):
-                folder.load()
-                return folder
+        if job.profile == like.profile and _is_whole(folder):
+            return folder
     return None
+
+
+def _is_whole(folder: RunFolder) -> bool:
+    try:
+        folder.load()
+    except UsageError:
+        return False
+    return True
 
 
 def _readable_runs(parent: Path) -> Iterator[tuple[RunFolder, Job]]:
@@ -100,9 +106,9 @@ def _candidates(
     parent: Path, job: Job, environment: dict[str, Any], reuse: bool
 ) -> Iterator[RunFolder]:
     for folder, stored_job in _readable_runs(parent):
-        if stored_job != job or (folder.finished and not reuse):
+        if stored_job != job or (folder.finished and not (reuse and _is_whole(folder))):
             continue
-        if folder.record()["environments"] == [environment]:
+        if folder.ran_in(environment):
             yield folder
         elif not folder.finished:
             print(

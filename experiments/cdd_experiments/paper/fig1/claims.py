@@ -16,7 +16,8 @@ _MARGIN = 0.1
 
 def power(stored: Stored) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Returns the rejection rates of single widths, and of the ladder."""
-    rows, level = stored.rows, stored.config.level
+    ratios = pd.to_numeric(stored.rows["ratio"], errors="coerce")
+    rows, level = stored.rows.assign(ratio=ratios), stored.config.level
     single = rows["ratio"].notna()
     curves = rejection_rates(rows[single], [*CURVE, "ratio"], level)
     return curves, rejection_rates(rows[~single], CURVE, level)

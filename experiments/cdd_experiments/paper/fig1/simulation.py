@@ -29,6 +29,8 @@ from cdd_experiments.reporting.rates import rounded
 CASES = {"linear": "ab", "nonlinear": "cd"}
 # The labels that identify one curve.
 CURVE = ["reading", "p", "case", "method"]
+# The `ratio` of the test that uses several widths at once. Earlier releases left it empty.
+LADDER = "ladder"
 
 
 class Config(Settings):
@@ -58,7 +60,7 @@ def run(config: Config, cell: Cell) -> Output:
 
 
 def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
-    """Returns a row for each ratio, and one with no ratio for the ladder, all on one sample."""
+    """Returns a row for each ratio, and one for the ladder, all on one sample."""
     reading, draws = config.data[cell["reading"]], cell.without("method")
     rng = draws.rng(index)
     first, second = (
@@ -81,8 +83,8 @@ def _replicate(config: Config, cell: Cell, index: int) -> list[dict[str, Any]]:
         test = for_a_loop(cdd_jax.permutation_test, config.runs, **options)
         result = test(*arguments, width=silverman * np.array(others))
         pvalues |= zip(others, result.width_pvalue.tolist(), strict=True)
-    pvalues[None] = float(ladder.pvalue)
+    pvalues[LADDER] = float(ladder.pvalue)
     return [
         {"run": index, "ratio": ratio, "pvalue": rounded(pvalues[ratio])}
-        for ratio in [*config.ratios, None]
+        for ratio in [*config.ratios, LADDER]
     ]

@@ -99,7 +99,9 @@ def report(stored: Stored) -> Section:
 
 def _gaps(stored: Stored) -> pd.DataFrame:
     """Returns each setting's mean gap by method and over `all`, from the closest."""
-    settings = stored.rows[_SETTING].astype(object).where(stored.rows[_SETTING].notna(), None)
+    # Silverman's width is stored as "none", or was left empty by earlier releases.
+    settings = stored.rows[_SETTING].assign(width=pd.to_numeric(stored.rows["width"], "coerce"))
+    settings = settings.astype(object).where(settings.notna(), None)
     names = [str(Reading(fitted=True, **setting)) for setting in settings.to_dict("records")]
     by = ["setting", "method", "p", "first", "second"]
     rates = beside_paper(

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, Protocol, Self
+from typing import Any, Protocol, Self
 
 import jax
 from pydantic import model_validator
@@ -27,6 +27,7 @@ from cdd_experiments.experiment import (
     check_readings,
 )
 from cdd_experiments.methods import OURS, VARIANTS, for_a_loop
+from cdd_experiments.own_methods import OwnTests
 from cdd_experiments.reporting.rates import rounded
 
 
@@ -53,13 +54,13 @@ class Reading(Settings):
         return f"x ~ N({self.mean:g}, {self.spread:g}² I), {scaling}, {width}"
 
 
-class Config(Settings):
+class Config(OwnTests):
+    OUR_METHODS = "conditional_kl", "vn_correntropy", "logdet_correntropy", OURS
+
     readings: Several[str]
     data: dict[str, Reading]
     dimensions: Several[Columns]
-    methods: Several[
-        Literal["conditional_kl", "vn_correntropy", "logdet_correntropy", "conditional_test"]
-    ]
+    methods: Several[str]
     rows: Rows
     runs: Count
     permutations: Count
@@ -87,6 +88,9 @@ def run(config: Config, cell: Cell) -> Output:
         with jax.enable_x64(x64):
             return replicate(reading, draws, index, cell["method"], config)
 
+    # The user's function may not be safe to call from two threads.
+    if config.is_own(cell["method"]):
+        return Output(list(map(test, range(config.runs))))
     # One test is too small to keep two cores busy.
     with ThreadPoolExecutor(2) as pool:
         return Output(list(pool.map(test, range(config.runs))))
@@ -109,10 +113,14 @@ def replicate(
         power_models.sample(rng, draws[side], sizes.rows, draws["p"], reading.mean, reading.spread)
         for side in ("first", "second")
     )
+    # The library's tests scale the samples themselves.
+    if reading.standardize and method not in [OURS, *VARIANTS]:
+        (x1, x2), (y1, y2) = same_scale([x1, x2]), same_scale([y1, y2])
     if method == "conditional_kl":
-        if reading.standardize:
-            (x1, x2), (y1, y2) = same_scale([x1, x2]), same_scale([y1, y2])
         statistic, pvalue = knn_kl.permutation_test(rng, x1, y1, x2, y2, sizes.permutations)
+    elif isinstance(sizes, Config) and sizes.is_own(method):
+        samples = x1, y1, x2, y2
+        statistic, pvalue = sizes.outcome(method, draws.key(index), samples, sizes.permutations)
     else:
         result = _library_test(method, reading, sizes)(draws.key(index), x1, y1, x2, y2)
         statistic, pvalue = float(result.statistic), float(result.pvalue)

@@ -4,11 +4,11 @@ import pandas as pd
 
 from cdd_experiments.datasets.shifts import LAWS
 from cdd_experiments.experiment import Stored
-from cdd_experiments.methods import TITLES
+from cdd_experiments.methods import TITLES, Titles
 from cdd_experiments.studies.calibration.cases import NULL
 
 GRID = "grid"
-NAMES = {**TITLES, "vn_correntropy": "Algorithm 1"}
+NAMES = Titles(TITLES, vn_correntropy="Algorithm 1")
 
 
 def outcomes(stored: Stored) -> pd.DataFrame:

@@ -99,6 +99,9 @@ def _pvalue(
 ) -> float:
     """Runs the cell's method, compiled if it will be called often enough on this shape."""
     method, seed = cell["method"], int(rng.integers(2**32))
+    key = cell.without("method").key(index)
+    if config.is_own(method):
+        return round(config.outcome(method, key, samples, config.permutations)[1], 6)
     if method in causal_learn.METHODS:
         return round(causal_learn.pvalue(method, seed, *samples), 6)
     if method == "gcm":
@@ -109,4 +112,4 @@ def _pvalue(
         target="categorical" if samples.y1.dtype == bool else "continuous",
         permutations=config.permutations,
     )
-    return round(float(test(cell.without("method").key(index), *samples).pvalue), 6)
+    return round(float(test(key, *samples).pvalue), 6)

@@ -7,8 +7,8 @@ from pydantic import Field
 from cdd_experiments.datasets import crossed_tasks, shifts
 from cdd_experiments.experiment import Count, Positive, Settings, Several, one_of
 from cdd_experiments.methods import ADJUSTED, VARIANTS
+from cdd_experiments.own_methods import OwnDivergences
 
-METHODS = [ADJUSTED, *VARIANTS, "conditional_kl", "conditional_mmd", "conditional_cs"]
 # With fewer rows, a task might have one class only, or no two distinct rows.
 TaskRows = Annotated[int, Field(ge=20, le=5000, strict=True)]
 Repeats = Annotated[int, Field(ge=2, strict=True)]
@@ -57,9 +57,11 @@ class Timing(Settings):
     columns: Inputs
 
 
-class Config(Settings):
+class Config(OwnDivergences):
+    OUR_METHODS = ADJUSTED, *VARIANTS, "conditional_kl", "conditional_mmd", "conditional_cs"
+
     sets: Several[Annotated[str, one_of(crossed_tasks.NAMES)]]
-    methods: Several[Annotated[str, one_of(METHODS)]]
+    methods: Several[str]
     rows: TaskRows
     copies: Annotated[int, Field(ge=2, le=100, strict=True)]
     repeats: Repeats

@@ -1,7 +1,7 @@
 """Each method's distances between tasks, and how well they tell laws and inputs apart."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,12 @@ def rivals_distances(method: str, tasks: Tasks, grid: Grid) -> np.ndarray:
         for width in x_widths
     ]
     return np.reshape(found, (-1, len(tasks), len(tasks)))
+
+
+def both_ways(divergence: Callable[..., float], tasks: Tasks) -> np.ndarray:
+    """Returns the (T, T) means of a divergence's two directions, as in the paper's Eq. 11."""
+    pairs = itertools.combinations(tasks, 2)
+    return distance.squareform([(divergence(*a, *b) + divergence(*b, *a)) / 2 for a, b in pairs])
 
 
 def aucs(distances: np.ndarray, crossed: Crossed) -> dict[str, float]:

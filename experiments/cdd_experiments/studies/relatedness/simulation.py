@@ -15,7 +15,12 @@ from cdd_experiments.experiment import Cell, Labels, Output
 from cdd_experiments.methods import ADJUSTED
 from cdd_experiments.reporting.rates import rounded
 from cdd_experiments.studies.relatedness.config import Config
-from cdd_experiments.studies.relatedness.measures import aucs, rivals_distances, target_of
+from cdd_experiments.studies.relatedness.measures import (
+    aucs,
+    both_ways,
+    rivals_distances,
+    target_of,
+)
 
 _adjusted = functools.partial(cdd_jax.pairwise_divergence, adjusted=True, return_overlap=True)
 
@@ -49,6 +54,9 @@ def _ranking(config: Config, cell: Cell) -> list[dict[str, Any]]:
             found = _adjusted(crossed.tasks, **target_of(crossed.tasks[0][1]))
             distances, overlaps = map(np.asarray, found)
             notes["least_overlap"] = rounded(overlaps.min())
+        elif config.is_own(method):
+            divergence = config.divergence(method, **target_of(crossed.tasks[0][1]))
+            distances = both_ways(divergence, crossed.tasks)
         else:
             grid = {name: [value] for name, value in setting.items()}
             (distances,) = rivals_distances(method, crossed.tasks, grid)
