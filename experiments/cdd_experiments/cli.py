@@ -10,6 +10,7 @@ from pathlib import Path
 
 import hydra
 import jax
+from hydra._internal.utils import get_args_parser
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
@@ -47,6 +48,7 @@ def main() -> None:
     # Parallel jobs and the benchmark's processes share a GPU, so none may claim most of it.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     OmegaConf.register_new_resolver("choices", _choices, replace=True)
+    sys.argv[1:] = _overrides_first(sys.argv[1:])
     Planner.begun.clear()
     with _one_line_errors():
         try:
@@ -55,6 +57,13 @@ def main() -> None:
             _finish_sweeps()
             raise
         _finish_sweeps()
+
+
+def _overrides_first(arguments: list[str]) -> list[str]:
+    """Hydra refuses a flag between two overrides, as in `experiment=fig1 -m seed=0,1`."""
+    parsed, rest = get_args_parser().parse_known_args(arguments)
+    overrides = [*parsed.overrides, *(word for word in rest if not word.startswith("-"))]
+    return sorted(arguments, key=lambda word: word not in overrides) if rest else arguments
 
 
 def _execute(config: DictConfig, reuse: bool) -> Path | None:
@@ -128,12 +137,12 @@ def _one_line(error: Exception) -> str:
         return f"there is no {group} {name!r}; choose from {choices}{own}."
     if isinstance(error, OverrideParseException):
         return f"cannot read {error.override!r}; write key=value, with quotes round odd text."
+    if own := re.match(r"Could not override '(experiment\.own_\w+\..*|methods)'", first_line):
+        return f"the config has no key {own[1]}; to add it, put + before the argument."
     if isinstance(cause := error.__cause__, ConfigAttributeError):
         known = list(map(str, cause.parent_node or []))
         guesses = difflib.get_close_matches(str(cause.key), known, n=1)
         remedy = f"did you mean {guesses[0]}?" if guesses else f"it has {', '.join(known)}."
-        if re.match(r"experiment\.own_(tests|divergences)\.", str(cause.full_key)):
-            remedy = "to add it, put + before the argument."
         return f"the config has no key {cause.full_key}; {remedy}"
     if ambiguous := re.match("Ambiguous value for argument (.*)", first_line):
         return f"{ambiguous[1]} has several values; add -m to sweep them, or write a list as [a,b]."

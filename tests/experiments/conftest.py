@@ -1,9 +1,11 @@
 import copy
 import functools
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import jax
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,10 +13,12 @@ from hydra import compose, initialize_config_module
 from matplotlib.figure import Figure
 from omegaconf import OmegaConf
 
+from cdd_experiments import cli
 from cdd_experiments.datasets.generated_streams import CHANGES
 from cdd_experiments.datasets.streams import Stream
 from cdd_experiments.paper import table1
 from cdd_experiments.paper.fig8.autoencoder import scores
+from cdd_experiments.reporting.presentation import STYLE
 from cdd_experiments.runner.commands import execute
 from cdd_experiments.runner.config import parse
 
@@ -46,6 +50,38 @@ def cdd(configure, tmp_path, monkeypatch):
     """Runs one job in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
     return lambda *overrides: execute(*configure(*overrides))
+
+
+@pytest.fixture
+def main(tmp_path, monkeypatch, capsys):
+    """Runs the command in this process, which saves its imports; returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+    # The command sets these variables, and a sweep drops programs that other tests will reuse.
+    for name in "HYDRA_FULL_ERROR", "XLA_PYTHON_CLIENT_PREALLOCATE":
+        monkeypatch.setenv(name, "0")
+    monkeypatch.setattr(jax, "clear_caches", lambda: None)
+
+    def main(*arguments):
+        monkeypatch.setattr(sys, "argv", ["cdd", *arguments])
+        cli.main()
+        return capsys.readouterr().out
+
+    return main
+
+
+@pytest.fixture
+def toy(tmp_path, monkeypatch):
+    """Installs a user's experiment and methods as the module `toy`, and returns its file."""
+    (tmp_path / "conf/experiment").mkdir(parents=True)
+    settings = "_target_: toy\nshift: 0\nnote: plain\nsizes: [2, 3]\n"
+    (tmp_path / "conf/experiment/toy.yaml").write_text(settings)
+    shutil.copy(Path(__file__).with_name("toy.py"), tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setitem(STYLE, "savefig.dpi", 30)
+    monkeypatch.delitem(sys.modules, "toy", raising=False)
+    yield tmp_path / "toy.py"
+    sys.modules.pop("toy", None)
 
 
 @pytest.fixture

@@ -1,31 +1,11 @@
-import sys
 import time
 
-import jax
 import pytest
 
-from cdd_experiments import cli
 from cdd_experiments.runner.registry import EXPERIMENTS
 
 pytestmark = pytest.mark.usefixtures("blank_figure")
 SMALL = ["profile=quick", "experiment.readings=[literal]"]
-
-
-@pytest.fixture
-def main(tmp_path, monkeypatch, capsys):
-    """Runs the command in this process, which saves its imports; returns what it printed."""
-    monkeypatch.chdir(tmp_path)
-    # The command sets these variables, and a sweep drops programs that other tests will reuse.
-    for name in "HYDRA_FULL_ERROR", "XLA_PYTHON_CLIENT_PREALLOCATE":
-        monkeypatch.setenv(name, "0")
-    monkeypatch.setattr(jax, "clear_caches", lambda: None)
-
-    def main(*arguments):
-        monkeypatch.setattr(sys, "argv", ["cdd", *arguments])
-        cli.main()
-        return capsys.readouterr().out
-
-    return main
 
 
 @pytest.mark.parametrize(
@@ -36,6 +16,7 @@ def main(tmp_path, monkeypatch, capsys):
         ("experiment=null", "experiment and profile take a name"),
         ("experiment.level=2", "experiment.level is 2"),
         ("seed=1,2", "add -m"),
+        ("experiment.own_tests.mine._target_=f", "put + before the argument"),
     ],
 )
 def test_a_mistake_gets_one_line(main, argument, message, tmp_path, capsys):
@@ -48,10 +29,10 @@ def test_a_mistake_gets_one_line(main, argument, message, tmp_path, capsys):
     assert not (tmp_path / "outputs").exists()
 
 
-def test_the_help_lists_every_experiment(main, capsys):
+def test_the_help_lists_every_experiment_and_the_users(main, capsys, toy):
     with pytest.raises(SystemExit):
-        main("--help")
-    assert f"experiment: {', '.join(EXPERIMENTS)}\n" in capsys.readouterr().out
+        main("--help", "--config-dir=conf")
+    assert f"experiment: {', '.join(sorted([*EXPERIMENTS, 'toy']))}\n" in capsys.readouterr().out
 
 
 @pytest.mark.slow

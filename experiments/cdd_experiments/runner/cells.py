@@ -103,5 +103,6 @@ def _compute(job: Job, pending: list[Cell], total: int, folder: RunFolder) -> No
 def _finish(folder: RunFolder) -> RunFolder:
     if not folder.finished:
         folder.finish(_cells(folder.job()))
-    print(reports.draw(folder))
+    if summary := reports.draw(folder):
+        print(summary)
     return folder

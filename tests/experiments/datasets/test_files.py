@@ -16,6 +16,7 @@ CONTENTS = b"1,2,3\n"
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("CDD_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("time.sleep", lambda _: None)
     return tmp_path / "data"
 
 
@@ -57,6 +58,17 @@ def test_a_failed_download_names_the_file_address_and_place(folder, server, offl
         fetch(remote(url))
     assert f"Download {url} and save it as {folder / 'table.csv'}" in str(raised.value)
     assert list(folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(("of_folder", "of_file"), [(0o755, 0o644), (0o700, 0o600)])
+def test_a_download_is_retried_and_is_as_readable_as_its_folder(
+    folder, server, tmp_path, monkeypatch, of_folder, of_file
+):
+    folder.mkdir()
+    folder.chmod(of_folder)
+    # The file appears on the server during the wait after the first attempt.
+    monkeypatch.setattr("time.sleep", lambda _: (tmp_path / "late").write_bytes(CONTENTS))
+    assert fetch(remote(f"{server}/late")).stat().st_mode & 0o777 == of_file
 
 
 def test_a_corrupt_copy_is_refused_and_left_alone(folder, server):

@@ -22,7 +22,7 @@ def test_fig1_files_each_pvalue_under_its_ratio(configure, monkeypatch):
     )
     config = configure("experiment=fig1", "experiment.runs=1")[0].experiment
     rows = fig1.run(config, Cell(fig1.cells(config)[0], 0)).rows
-    expected = {ratio: ratio / 100 for ratio in config.ratios} | {None: 1}
+    expected = {ratio: ratio / 100 for ratio in config.ratios} | {"ladder": 1}
     assert {row["ratio"]: row["pvalue"] for row in rows} == pytest.approx(expected)
 
 

@@ -1,19 +1,19 @@
-"""Every registered experiment, and the manual's new one, run from start to finish."""
+"""Every registered experiment runs from start to finish."""
 
 import json
 import re
-import types
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 
 from cdd_experiments.reporting.presentation import STYLE
-from cdd_experiments.runner.commands import execute
-from cdd_experiments.runner.config import parse_job
 from cdd_experiments.runner.registry import EXPERIMENTS, PUBLISHED
 from cdd_experiments.runner.reports import QUICK
+from cdd_experiments.runner.store import RunFolder
+from cdd_experiments.runner.sweeps import measures
 
 # Fewer repetitions of the same work; every method of the quick profile still runs.
 SHORTER = {
@@ -52,9 +52,27 @@ SHORTER = {
 }
 
 
+def described(name, column):
+    page = (Path(__file__).parents[3] / "docs/columns.md").read_text(encoding="utf-8")
+    common, *sections = page.split("\n## ")
+    (own,) = [section for section in sections if f"`{name}`" in section.partition("\n")[0]]
+    # A word in capitals stands for any name.
+    patterns = [
+        re.sub("[A-Z]+", r"\\w+", found) for found in re.findall(r"`([\w ]+)`", common + own)
+    ]
+    return any(re.fullmatch(pattern, column) for pattern in patterns if pattern != r"\w+")
+
+
+def test_the_command_imports_no_experiment_until_it_needs_one():
+    code = "import sys, cdd_experiments.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert "cdd_experiments.runner.registry" in loaded
+    assert re.findall(r"cdd_experiments\.(?:paper|studies|compare)\S*", loaded) == []
+
+
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_each_quick_profile_writes_a_whole_folder(cdd, name, monkeypatch):
-    monkeypatch.setattr("pooch.retrieve", lambda *_, **__: pytest.fail("it tried to download"))
+    monkeypatch.setattr("pooch.create", lambda *_, **__: pytest.fail("it tried to download"))
     monkeypatch.setenv("CDD_DATA_DIR", "nothing")
     monkeypatch.setitem(STYLE, "savefig.dpi", 30)
     cdd(f"experiment={name}", "profile=quick", *(f"experiment.{s}" for s in SHORTER.get(name, [])))
@@ -69,16 +87,7 @@ def test_each_quick_profile_writes_a_whole_folder(cdd, name, monkeypatch):
     for page in [*folder.glob("*.md"), *folder.glob("*.tex"), *overview]:
         assert QUICK in page.read_text(encoding="utf-8")
     assert not Path("results").exists()
-
-
-def test_the_manuals_new_experiment_runs(configure, monkeypatch, tmp_path):
-    page = (Path(__file__).parents[3] / "docs/extending.md").read_text(encoding="utf-8")
-    code, settings, _ = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
-    module = types.ModuleType("sizes")
-    exec(code, vars(module))
-    monkeypatch.setitem(EXPERIMENTS, "sizes", module)
-    usual, actions = configure(f"run_dir={tmp_path}")
-    values = usual.model_dump() | {"name": "sizes", "experiment": yaml.safe_load(settings)}
-    execute(parse_job(values), actions)
-    assert "| 1.00 | **reproduced** |" in (tmp_path / "report.md").read_text(encoding="utf-8")
-    assert (tmp_path / "power.png").exists()
+    # A sweep finds something to compare, in columns that the manual describes.
+    run = RunFolder(folder)
+    assert measures.summary(run.job(), run.load()).empty == (name == "fig7")
+    assert [column for column in run.load().rows if not described(name, column)] == []

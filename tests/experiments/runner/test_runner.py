@@ -44,11 +44,15 @@ def interrupt(cdd, blank_figure, monkeypatch):
     return interrupt
 
 
-def test_a_resumed_run_computes_only_what_is_missing(cdd, interrupt):
+def test_a_resumed_run_computes_only_what_is_missing_or_damaged(cdd, interrupt, monkeypatch):
     computed = interrupt()
-    next(runs()[0].glob("cells/*.npz")).write_bytes(b"")
+    emptied, zeroed, *_ = runs()[0].glob("cells/*.npz")
+    emptied.write_bytes(b"")
+    zeroed.write_bytes(zeroed.read_bytes()[:300] + bytes(512) + zeroed.read_bytes()[812:])
+    # A requeued job may land on a node with another count of cores.
+    monkeypatch.setattr("os.cpu_count", lambda: 1000)
     cdd(*TINY)
-    assert computed() == 16 - 5 + 1
+    assert computed() == 16 - 5 + 2
     cdd(*TINY)
     resumed, whole = runs()
     assert (resumed / "rows.csv").read_bytes() == (whole / "rows.csv").read_bytes()
@@ -125,6 +129,17 @@ def test_a_damaged_or_newer_folder_is_named(cdd, name, contents, message):
     Path("stored", name).write_text(contents)
     with pytest.raises(UsageError, match=message):
         cdd("redraw=stored")
+
+
+def test_a_file_that_has_lost_only_its_end_is_named(cdd, blank_figure):
+    cdd(*TINY, "run_dir=stored")
+    # What is left of each file is still valid CSV or YAML.
+    for name, lost in ("rows.csv", 2), ("config.yaml", len("  level: 0.1\n")), ("config.yaml", 2):
+        whole = Path("stored", name).read_bytes()
+        Path("stored", name).write_bytes(whole[:-lost])
+        with pytest.raises(UsageError, match=f"{name} is missing or damaged"):
+            cdd(*TINY, "run_dir=stored")
+        Path("stored", name).write_bytes(whole)
 
 
 def test_a_format_1_folder_opens(cdd):

@@ -95,6 +95,9 @@ def test_a_launcher_gives_a_single_runs_numbers_though_one_job_fails(
     assert process.returncode == 1
     assert errors.endswith("cdd: part is 2; it should be below parts, 2.\n")
     assert Path("split/table1.png").exists()
+    (sweep,) = Path("outputs/sweeps").iterdir()
+    assert "Job 0 (part=2) failed" in (sweep / "report.md").read_text(encoding="utf-8")
+    assert len((sweep / "rows.csv").read_text().splitlines()) == 1 + 16 * 2
     assert_equals_a_single_run(cdd, methods)
 
 

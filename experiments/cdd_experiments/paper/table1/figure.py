@@ -13,7 +13,7 @@ _PAPER = "paper (for conditional_test, its best method)"
 def plot(stored: Stored) -> dict[str, Figure]:
     config, rates = stored.config, power(stored)
     shape = len(config.readings) * len(config.dimensions), len(config.methods)
-    figure = Figure(figsize=(PAGE, 0.8 + 1.3 * shape[0]))
+    figure = Figure(figsize=(PAGE * max(1, shape[1] / 5), 0.8 + 1.3 * shape[0]))
     panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
     groups = rates.groupby(["reading", "p", "method"], sort=False)
     for axes, ((reading, p, method), entries) in zip(panels.flat, groups, strict=True):

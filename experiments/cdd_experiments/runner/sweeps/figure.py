@@ -1,7 +1,8 @@
 """The figure that sets the jobs of a sweep side by side."""
 
-import itertools
+import math
 import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,8 @@ _MOST = {"job": 24, "panel": 18, "series": 28}
 # About this many letters fit across the page.
 _LETTERS = 104
 _MARKERS = "os^D"
-_LOOKS = [
-    {"color": colour, "marker": _MARKERS[(shift + index) % len(_MARKERS)]}
+_LOOKS: list[dict[str, Any]] = [
+    {"color": colour, "marker": _MARKERS[(shift + index) % len(_MARKERS)], "ms": 3, "lw": 0.8}
     for shift in range(len(_MARKERS))
     for index, colour in enumerate(COLOURS)
 ]
@@ -37,48 +38,90 @@ def plot(summary: pd.DataFrame, runs: list[Entry]) -> Figure:
     summary = drawable(summary)
     runs = [run for run in runs if run.number in set(summary["job"])]
     keys = [key for key in runs[0].values if len({run.values[key] for run in runs}) > 1]
-    series, panels = list(summary["series"].unique()), summary.groupby("panel", sort=False)
-    places = _quantity(runs, keys)
+    series, places = list(summary["series"].unique()), _quantity(runs, keys)
+    panels = summary.groupby("panel", sort=False)
+
     # Where it fits, each measure fills whole rows of panels.
     in_first = summary.groupby("measure", sort=False)["panel"].nunique().iloc[0]
     across = next((n for n in (3, 4, 2) if in_first % n == 0), min(len(panels), 3))
-    down = -(-len(panels) // across)
-    band = 0.14 + 0.05 * panels["series"].nunique().max()
-    height = 1.9 if places else 0.65 + len(runs) * band
+    down = math.ceil(len(panels) / across)
+    height = 1.9 if places else 0.65 + len(runs) * (0.12 + 0.05 * panels["series"].nunique().max())
     columns = int(np.clip(_LETTERS // (max(map(len, series)) + 8), 1, 5))
-    figure = Figure(figsize=(PAGE, 0.5 + down * height + 0.17 * -(-len(series) // columns)))
-    grid = figure.subplots(down, across, squeeze=False, sharex=bool(places), sharey=not places)
+    figure = Figure(figsize=(PAGE, 0.7 + down * height + 0.17 * math.ceil(len(series) / columns)))
+    grid = figure.subplots(down, across, squeeze=False, sharey=not places).ravel()
+
     handles = {}
-    for axes, panel in itertools.zip_longest(grid.flat, panels):
-        if panel is None:
-            axes.remove()
-            continue
-        title, points = panel
+    for axes, (title, points) in zip(grid, panels, strict=False):
         axes.set_title(_wrapped(title.removesuffix("\nall"), _LETTERS // across))
-        for turn, (name, own) in enumerate(drawn := points.groupby("series", sort=False)):
-            look = _LOOKS[series.index(name)] | {"markersize": 3, "linewidth": 0.8}
-            if places:
-                own = own.assign(place=own["job"].map(places)).sort_values("place")
-                handles[name] = axes.errorbar(own["place"], own["mean"], _margins(own), **look)
-            else:
-                heights = own["job"].map({run.number: i for i, run in enumerate(runs)})
-                heights += 0.8 * ((turn + 0.5) / len(drawn) - 0.5)
-                look |= {"xerr": _margins(own), "linestyle": "none"}
-                handles[name] = axes.errorbar(own["mean"], heights, **look)
         if places:
-            _mark_quantity(axes, places)
+            handles |= _curves(axes, points, series, places)
         else:
-            _mark_jobs(axes, runs, keys)
-    named, mean = ", ".join(keys), "Mean, with its 95% interval"
+            handles |= _bands(axes, points, series, runs, keys)
+        if limits := _limits(summary, points):
+            (axes.set_ylim if places else axes.set_xlim)(limits)
+    for axes in grid[len(panels) :]:
+        axes.remove()
+
+    named, mean = ", ".join(keys) or "its number", "Mean, with its 95% interval"
+    caption = _wrapped(
+        f"Along the axis: {named}" if places else f"{mean}. Beside each job: {named}"
+    )
     if places:
-        figure.supxlabel(_wrapped(named))
         figure.supylabel(mean)
+    if series == ["all"]:
+        figure.supxlabel(caption)
     else:
-        figure.supxlabel(_wrapped(f"{mean}\nEach job is named by its {named or 'number'}"))
-    if series != ["all"]:
         names = [label(name, f"series {series.index(name) + 1}", 60) for name in handles]
-        figure.legend(handles.values(), names, loc="outside upper center", ncols=columns)
+        place: dict[str, Any] = {"loc": "outside lower center", "ncols": columns}
+        figure.legend(list(handles.values()), names, title=caption, **place)
     return figure
+
+
+def _curves(
+    axes: Axes, points: pd.DataFrame, series: list[str], places: dict[int, float]
+) -> dict[str, Any]:
+    handles = {}
+    for name, own in points.groupby("series", sort=False):
+        own = own.assign(place=own["job"].map(places)).sort_values("place")
+        look = _LOOKS[series.index(name)]
+        handles[name] = axes.errorbar(own["place"], own["mean"], _margins(own), **look)
+    values = sorted(places.values())
+    if values[0] > 0 and values[-1] >= 8 * values[0]:
+        axes.set_xscale("log")
+    ticks = values[:: math.ceil(len(values) / 6)]
+    axes.set_xticks(ticks, [f"{value:g}" for value in ticks])
+    axes.minorticks_off()
+    return handles
+
+
+def _bands(
+    axes: Axes, points: pd.DataFrame, series: list[str], runs: list[Entry], keys: list[str]
+) -> dict[str, Any]:
+    handles, drawn = {}, points.groupby("series", sort=False)
+    bands = {run.number: band for band, run in enumerate(runs)}
+    for turn, (name, own) in enumerate(drawn):
+        heights = own["job"].map(bands) + 0.8 * ((turn + 0.5) / len(drawn) - 0.5)
+        look = _LOOKS[series.index(name)] | {"linestyle": "none"}
+        handles[name] = axes.errorbar(own["mean"], heights, xerr=_margins(own), **look)
+    values = {run.number: ", ".join(run.values[key] for key in keys) for run in runs}
+    names = [f"job {number}: {label(text, '…', 36)}" for number, text in values.items()]
+    axes.set_yticks(range(len(runs)), names)
+    axes.set_ylim(len(runs) - 0.5, -0.5)
+    axes.locator_params("x", nbins=4)
+    for edge in np.arange(len(runs) - 1) + 0.5:
+        axes.axhline(edge, color="0.9", linewidth=0.5)
+    return handles
+
+
+def _limits(summary: pd.DataFrame, points: pd.DataFrame) -> tuple[float, float] | None:
+    """Gives a measure's panels one scale, unless that would flatten this panel's points."""
+    same = summary[summary["measure"] == points["measure"].iloc[0]]
+    (low, high), (own_low, own_high) = (
+        (np.nanmin(ends), np.nanmax(ends))
+        for ends in (part[["mean", "low", "high"]].to_numpy(float) for part in (same, points))
+    )
+    margin = (high - low) / 20
+    return (low - margin, high + margin) if own_high - own_low > margin / 4 else None
 
 
 def _wrapped(text: str, width: int = _LETTERS) -> str:
@@ -100,25 +143,3 @@ def _margins(points: pd.DataFrame) -> np.ndarray:
     return np.nan_to_num(
         np.abs(points[["low", "high"]].to_numpy().T - points[["mean"]].to_numpy().T)
     )
-
-
-def _mark_quantity(axes: Axes, places: dict[int, float]) -> None:
-    values = sorted(places.values())
-    if values[0] > 0 and values[-1] >= 8 * values[0]:
-        axes.set_xscale("log")
-    ticks = values[:: -(-len(values) // 6)]
-    axes.set_xticks(ticks, [f"{value:g}" for value in ticks])
-    axes.tick_params(labelbottom=True)
-    axes.minorticks_off()
-
-
-def _mark_jobs(axes: Axes, runs: list[Entry], keys: list[str]) -> None:
-    values = [", ".join(run.values[key] for key in keys) for run in runs]
-    names = [
-        f"job {run.number}: {label(text, '…', 36)}" for run, text in zip(runs, values, strict=True)
-    ]
-    axes.set_yticks(range(len(runs)), names)
-    axes.set_ylim(len(runs) - 0.5, -0.5)
-    axes.locator_params("x", nbins=4)
-    for edge in np.arange(len(runs) - 1) + 0.5:
-        axes.axhline(edge, color="0.9", linewidth=0.5)

@@ -100,8 +100,8 @@ _MEASURES = {
     "selector_search": _SELECTION,
     "fig7": [],
     "fig8": [
-        Measure("Reconstruction error", "error", ("prior",)),
-        Measure("Coverage of the digits", "coverage", ("prior",)),
+        Measure("Reconstruction error", "error", ("prior",), ("method", "reading")),
+        Measure("Coverage of the digits", "coverage", ("prior",), ("method", "reading")),
     ],
     "fig8_search": [
         Measure("Reconstruction error", "error", ("prior",)),

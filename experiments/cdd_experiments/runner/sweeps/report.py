@@ -74,7 +74,7 @@ def _save_figure(sweep: SweepFolder, stem: str, points: pd.DataFrame, runs: list
     with matplotlib.rc_context(STYLE):
         drawn = figure.plot(points, runs)
         if any(run.quick for run in runs):
-            drawn.text(0.5, 1, QUICK, ha="center", va="bottom", color="firebrick")
+            drawn.suptitle(QUICK, color="firebrick", size="medium")
         for suffix, metadata in (".png", None), (".pdf", {"CreationDate": None}):
             with replacing(sweep.path / f"{stem}{suffix}") as temporary:
                 drawn.savefig(temporary, metadata=metadata)
