@@ -27,7 +27,8 @@ from cdd_experiments.runner.sweeps.planning import Planner, as_written
 
 # The launchers' errors, such as a refusal by Slurm or a killed job. submitit is optional, so they
 # are known by name.
-_LAUNCHER_ERRORS = "FailedJobError", "UncompletedJobError", "TerminatedWorkerError"
+_KILLED = "UncompletedJobError", "TerminatedWorkerError"
+_LAUNCHER_ERRORS = "FailedJobError", *_KILLED
 
 
 @hydra.main(config_path="pkg://cdd_experiments.conf", config_name="config", version_base="1.3")
@@ -130,6 +131,8 @@ def _is_expected(error: Exception) -> bool:
 
 def _one_line(error: Exception) -> str:
     first_line = str(error).strip().partition("\n")[0]
+    if type(error).__name__ in _KILLED:
+        return "a job was killed, perhaps for lack of memory or time; the same command resumes it."
     if isinstance(error, MissingConfigException) and error.options:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
         choices = ", ".join(error.options)
@@ -137,8 +140,8 @@ def _one_line(error: Exception) -> str:
         return f"there is no {group} {name!r}; choose from {choices}{own}."
     if isinstance(error, OverrideParseException):
         return f"cannot read {error.override!r}; write key=value, with quotes round odd text."
-    if own := re.match(r"Could not override '(experiment\.own_\w+\..*|methods)'", first_line):
-        return f"the config has no key {own[1]}; to add it, put + before the argument."
+    if added := re.match(r"Could not override '(experiment\.own_\w+\..*|methods)'", first_line):
+        return f"the config has no key {added[1]}; to add it, put + before the argument."
     if isinstance(cause := error.__cause__, ConfigAttributeError):
         known = list(map(str, cause.parent_node or []))
         guesses = difflib.get_close_matches(str(cause.key), known, n=1)

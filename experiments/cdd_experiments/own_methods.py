@@ -41,6 +41,8 @@ class Entry(Settings):
     @model_validator(mode="before")
     @classmethod
     def _is_a_mapping(cls, values: Any) -> Any:
+        if not isinstance(values, str | dict):
+            raise ValueError("it should name a function, as in {_target_: my_lab.my_test}")
         return {"_target_": values} if isinstance(values, str) else values
 
     @model_serializer

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 pytestmark = pytest.mark.usefixtures("toy")
+RESULT = "sweep/rows.csv", "sweep/summary.csv", "sweep/report.md", "sweep/sweep-toy.png"
 TOY = "--config-dir=conf", "experiment=toy", "-m", "hydra.sweep.dir=sweep"
 
 
@@ -39,12 +40,14 @@ def test_a_sweep_names_its_failed_jobs_and_a_repeat_completes_it(main, capsys):
     # Student's interval for the three values 20, 21 and 22.
     assert "| `size = 3` | 3 | `1` | `20` | 21 [18.5, 23.5] |" in report()
 
-    # The folder stands alone, and loses nothing when its runs are gone.
-    kept = {path: path.read_bytes() for path in Path("sweep").glob("*.*")}
+    # The folder stands alone, and loses nothing to deleted runs or a mistyped command.
+    kept = {path: path.read_bytes() for path in map(Path, RESULT)}
     shutil.rmtree("outputs")
     Path("sweep/sweep-toy.png").unlink()
     with pytest.raises(SystemExit, match="job 0 has lost its run"):
         main("merge=sweep")
+    with pytest.raises(SystemExit, match="did you mean shift"):
+        main(*TOY, "experiment.shif=1,2")
     main("redraw=sweep")
     assert {path: path.read_bytes() for path in kept} == kept
 
@@ -86,6 +89,6 @@ def test_a_finished_job_is_computed_again_only_if_its_code_or_rows_have_changed(
 
 @pytest.mark.slow
 def test_a_job_that_is_killed_is_named(main):
-    with pytest.raises(SystemExit, match="cdd: "):
+    with pytest.raises(SystemExit, match="a job was killed"):
         main(*TOY, "hydra/launcher=cores", "hydra.launcher.n_jobs=2", "experiment.note=killed")
     assert "Job 0 is unfinished: it was killed" in report()

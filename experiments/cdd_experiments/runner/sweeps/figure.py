@@ -50,7 +50,7 @@ def plot(summary: pd.DataFrame, runs: list[Entry]) -> Figure:
     figure = Figure(figsize=(PAGE, 0.7 + down * height + 0.17 * math.ceil(len(series) / columns)))
     grid = figure.subplots(down, across, squeeze=False, sharey=not places).ravel()
 
-    handles = {}
+    handles: dict[str, Any] = {}
     for axes, (title, points) in zip(grid, panels, strict=False):
         axes.set_title(_wrapped(title.removesuffix("\nall"), _LETTERS // across))
         if places:
@@ -101,8 +101,8 @@ def _bands(
     bands = {run.number: band for band, run in enumerate(runs)}
     for turn, (name, own) in enumerate(drawn):
         heights = own["job"].map(bands) + 0.8 * ((turn + 0.5) / len(drawn) - 0.5)
-        look = _LOOKS[series.index(name)] | {"linestyle": "none"}
-        handles[name] = axes.errorbar(own["mean"], heights, xerr=_margins(own), **look)
+        look = _LOOKS[series.index(name)]
+        handles[name] = axes.errorbar(own["mean"], heights, xerr=_margins(own), ls="", **look)
     values = {run.number: ", ".join(run.values[key] for key in keys) for run in runs}
     names = [f"job {number}: {label(text, '…', 36)}" for number, text in values.items()]
     axes.set_yticks(range(len(runs)), names)

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from cdd_experiments.experiment import UsageError
 from cdd_experiments.runner.store import reading, write_text
 
+_PLAN, _RECORD = "sweep-plan.json", "sweep.json"
 _OURS = "rows.csv", "summary.csv", "report.md", "jobs"
 
 
@@ -47,13 +48,19 @@ class Entry(BaseModel):
     quick: bool = False
 
 
+class Plan(BaseModel):
+    """The command's arguments, and the overrides of each job that it should start."""
+
+    arguments: list[str]
+    jobs: list[list[str]]
+
+
 class Record(BaseModel):
-    """The contents of sweep.json. The `plan` has the overrides of each job that should run."""
+    """What rows.csv was joined from. A later command in the same folder leaves it true."""
 
     format_version: Literal[1] = 1
     arguments: list[str]
-    plan: list[list[str]]
-    jobs: list[Entry] = []
+    jobs: list[Entry]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,26 +69,35 @@ class SweepFolder:
 
     @property
     def started(self) -> bool:
-        return (self.path / "sweep.json").exists()
+        return self.gathered or (self.path / _PLAN).exists()
 
-    def start(self, record: Record) -> None:
+    @property
+    def gathered(self) -> bool:
+        return (self.path / _RECORD).exists()
+
+    def start(self, plan: Plan) -> None:
         if not self.started and (found := [n for n in _OURS if (self.path / n).exists()]):
             raise UsageError(
                 f"{self.path} holds a {found[0]} that no sweep wrote; "
                 "choose another hydra.sweep.dir."
             )
         self.path.mkdir(parents=True, exist_ok=True)
-        self.save(record)
-        (self.path / "jobs").mkdir(exist_ok=True)
+        write_text(self.path / _PLAN, plan.model_dump_json(indent=2) + "\n")
         for earlier in self.path.glob("jobs/*.json"):
             earlier.unlink()
 
+    def plan(self) -> Plan:
+        with reading(self.path / _PLAN, "repeat the sweep's command") as path:
+            return Plan.model_validate_json(path.read_bytes())
+
     def record(self) -> Record:
-        with reading(self.path / "sweep.json", "repeat the sweep's command") as path:
+        if not self.gathered:
+            raise UsageError(f"{self.path} is a sweep that never ended; join its rows with merge=.")
+        with reading(self.path / _RECORD, "delete it and join the rows with merge=") as path:
             return Record.model_validate_json(path.read_bytes())
 
     def save(self, record: Record) -> None:
-        write_text(self.path / "sweep.json", record.model_dump_json(indent=2) + "\n")
+        write_text(self.path / _RECORD, record.model_dump_json(indent=2) + "\n")
 
     def note(
         self,
@@ -92,7 +108,9 @@ class SweepFolder:
     ) -> None:
         """Each job has a file of its own, so none needs a lock."""
         # A relative path still holds once the outputs are copied from a cluster.
-        link = run and Path(os.path.relpath(run.resolve(), self.path.resolve())).as_posix()
+        link = None
+        if run:
+            link = Path(os.path.relpath(run.resolve(), self.path.resolve())).as_posix()
         name = hashlib.sha256(json.dumps(overrides).encode()).hexdigest()[:20]
         note = Note(overrides=overrides, ended=ended, run=link, error=error)
         (self.path / "jobs").mkdir(exist_ok=True)

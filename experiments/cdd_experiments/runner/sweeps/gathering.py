@@ -10,38 +10,42 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from cdd_experiments.experiment import UsageError
 from cdd_experiments.runner.store import RunFolder, replacing, write_text
 from cdd_experiments.runner.sweeps import measures
-from cdd_experiments.runner.sweeps.folder import Entry, Note, SweepFolder
+from cdd_experiments.runner.sweeps.folder import Entry, Note, Record, SweepFolder
 
 JOB = "job"
-# These keys say how or where a run is computed, and change none of its numbers.
+# These keys say how a run is split, and change none of its numbers.
 _NOT_COMPARED = "part", "parts"
 
 
 def gather(sweep: SweepFolder) -> None:
     """Writes rows.csv and summary.csv, and each job's state in sweep.json."""
-    record = sweep.record()
+    plan = sweep.plan()
     notes = {tuple(note.overrides): note for note in sweep.notes()}
-    jobs = list(dict.fromkeys([*map(tuple, record.plan), *notes]))
-    entries, summaries = [], {}
+    if not notes:
+        raise UsageError(f"no job of the sweep in {sweep.path} has started; repeat its command.")
+    jobs = list(dict.fromkeys([*map(tuple, plan.jobs), *notes]))
+    entries = []
+    summaries: dict[str | None, pd.DataFrame] = {}
     for number, (job, values) in enumerate(zip(jobs, _swept(jobs), strict=True)):
         entry = Entry(number=number, values=values, status="not started")
         if note := notes.get(job):
             entry = _looked_up(sweep, entry, note, summaries)
         entries.append(entry)
-    for before, now in zip(record.jobs, entries, strict=False):
-        if before.status == "finished" and now.status != "finished":
+    lost = {note.run for note in notes.values() if note.run} - {entry.run for entry in entries}
+    for before in sweep.record().jobs if sweep.gathered else []:
+        if before.run in lost:
             raise UsageError(
                 f"job {before.number} has lost its run, {before.run}, so the sweep's rows are left "
                 "as they are; restore that folder, or repeat the sweep's command."
             )
-    keys = [key for key in entries[0].values if key not in _NOT_COMPARED] if entries else []
+    keys = [key for key in entries[0].values if key not in _NOT_COMPARED]
     runs = distinct_runs(entries)
     _join_rows(sweep, runs, keys)
     tables = [summaries[e.run].assign(**_labels(e, keys)) for e in runs]
     columns = [JOB, *keys, *measures.COLUMNS]
     summary = pd.concat(tables)[columns] if tables else pd.DataFrame(columns=columns)
     write_text(sweep.path / "summary.csv", summary.to_csv(index=False, lineterminator="\n"))
-    sweep.save(record.model_copy(update={"jobs": entries}))
+    sweep.save(Record(arguments=plan.arguments, jobs=entries))
 
 
 def distinct_runs(entries: list[Entry]) -> list[Entry]:

@@ -141,6 +141,8 @@ _MEASURES = {
 def summary(job: Job, stored: Stored) -> pd.DataFrame:
     """Returns a row for each measure, group and series, with the `COLUMNS`."""
     level = getattr(stored.config, "level", None)
+    # In a user's experiment, a key of that name may be something else.
+    level = level if isinstance(level, float) and 0 < level < 1 else None
     chosen = _MEASURES[job.name] if job.name in _MEASURES else _every_number(job, stored, level)
     lines = [line for measure in chosen for line in _lines(measure, stored.rows, level)]
     return pd.DataFrame(lines, columns=COLUMNS)

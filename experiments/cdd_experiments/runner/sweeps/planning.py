@@ -12,7 +12,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, read_write
 
 from cdd_experiments.experiment import UsageError
-from cdd_experiments.runner.sweeps.folder import Record, SweepFolder
+from cdd_experiments.runner.sweeps.folder import Plan, SweepFolder
 
 
 class Planner(Callback):
@@ -24,7 +24,7 @@ class Planner(Callback):
         hydra = config.hydra
         sweep = SweepFolder(Path(hydra.sweep.dir).absolute())
         try:
-            sweep.start(Record(arguments=sys.argv[1:], plan=_plan(hydra)))
+            sweep.start(Plan(arguments=sys.argv[1:], jobs=_jobs(hydra)))
         except (UsageError, OSError) as error:
             # Hydra would turn an ordinary exception into a warning, and carry on.
             sys.exit(f"cdd: {error}")
@@ -35,7 +35,7 @@ class Planner(Callback):
             hydra.overrides.hydra.append(f"hydra.sweep.dir={folder}")
 
 
-def _plan(hydra: DictConfig) -> list[list[str]]:
+def _jobs(hydra: DictConfig) -> list[list[str]]:
     """Returns each job's overrides. Other sweepers choose their jobs as they go, so have none."""
     if not hydra.sweeper._target_.endswith(f".{BasicSweeper.__name__}"):
         return []

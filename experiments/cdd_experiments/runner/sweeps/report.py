@@ -10,7 +10,6 @@ import matplotlib
 import pandas as pd
 
 from cdd_experiments.compare.text import code_span, counted
-from cdd_experiments.experiment import UsageError
 from cdd_experiments.reporting.presentation import STYLE, markdown_table
 from cdd_experiments.runner.reports import QUICK
 from cdd_experiments.runner.store import reading, replacing, whole_text, write_text
@@ -30,8 +29,6 @@ _REMEDY = "Repeat the command to compute only what is missing."
 def draw(sweep: SweepFolder) -> str:
     """Writes the figures and report.md; returns a summary for the terminal."""
     record = sweep.record()
-    if not record.jobs:
-        raise UsageError(f"{sweep.path} is a sweep that never ended; use merge= to join its rows.")
     with reading(sweep.path / "summary.csv", "join the sweep's rows again with merge=") as path:
         texts = dict.fromkeys(["measure", "group", "series"], str)
         text, gaps = io.StringIO(whole_text(path)), {"low": [""], "high": [""]}
