@@ -7,7 +7,11 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", ROOT / "results/README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for path in [
+        ROOT / "README.md",
+        *sorted(ROOT.glob("results/**/*.md")),
+        *sorted(ROOT.glob("docs/*.md")),
+    ]
 }
 
 

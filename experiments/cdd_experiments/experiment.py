@@ -112,7 +112,7 @@ class Stored:
 
 @dataclasses.dataclass(frozen=True)
 class Claim:
-    """A statement of the paper, or a target of ours, beside what the stored rows show.
+    """A statement of the paper, beside what the stored rows show.
 
     Attributes:
         stated: the statement.
@@ -127,9 +127,11 @@ class Claim:
     reason: str
 
 
-def verdict(holds: bool, in_part: bool) -> Verdict:
-    """Returns the verdict on a claim of the paper."""
-    return "reproduced" if holds else "partly" if in_part else "not reproduced"
+def verdict(holds: bool, in_part: bool, fitted: bool = False) -> Verdict:
+    """Returns the verdict on a claim. Settings `fitted` to the paper earn "partly" at best."""
+    if holds and not fitted:
+        return "reproduced"
+    return "partly" if holds or in_part else "not reproduced"
 
 
 def target(stated: str, ours: str, met: bool, reason: str) -> Claim:
@@ -139,7 +141,7 @@ def target(stated: str, ours: str, met: bool, reason: str) -> Claim:
 
 @dataclasses.dataclass(frozen=True)
 class Section:
-    """An experiment's part of the report.
+    """The contents of a run's page.
 
     Attributes:
         claims: the rows of its table of verdicts.
@@ -147,6 +149,10 @@ class Section:
         tables: text files to write in the run's folder, by file name.
         records: JSON files to write there, by file name.
         summary: what to print in the terminal.
+        finding: a plain sentence on what the rows show. It opens the page, and stands for the run
+            in the summary of all runs, so it should make sense alone.
+        captions: a caption for each figure, by its name in `plot`. The first of them stands under
+            the finding. The others follow the text, unless the text itself shows them.
     """
 
     claims: list[Claim]
@@ -154,6 +160,8 @@ class Section:
     tables: Mapping[str, str] = dataclasses.field(default_factory=dict)
     records: Mapping[str, Mapping[str, Any]] = dataclasses.field(default_factory=dict)
     summary: str = ""
+    finding: str = ""
+    captions: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
 
 class Experiment(Protocol):

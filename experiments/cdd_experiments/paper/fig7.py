@@ -59,9 +59,12 @@ def plot(stored: Stored) -> dict[str, Figure]:
 
 
 def report(stored: Stored) -> Section:
-    return Section(
-        [], "A diagram of what Fig. 8 trains. Its digit and its clouds are illustrations."
+    finding = (
+        f"Fig. 8 trains this autoencoder, which turns an image of {stored.config.pixels} pixels "
+        "into a code of two numbers, while a divergence pulls the codes towards a prior."
     )
+    caption = "This is a diagram, and claims nothing. Its digit and its clouds are illustrations."
+    return Section([], "", finding=finding, captions={"framework": caption})
 
 
 def _funnel(axes: Axes, wide: float, narrow: float, name: str, sizes: list[int]) -> None:

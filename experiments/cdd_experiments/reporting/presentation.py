@@ -33,6 +33,23 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
+def picture(name: str, caption: str) -> str:
+    """Returns the Markdown that shows one of a run's figures on its page."""
+    return f"![{name}]({name}.png)\n\n{caption}".strip()
+
+
+def listed(items: Iterable[str]) -> str:
+    """Joins words as in "a, b and c"."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def span(values: Iterable[float], form: str = ".2f") -> str:
+    """Returns "least to greatest", or one number if both are written alike."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(format(ordered[end], form) for end in (0, -1)))
+
+
 def duration(seconds: float) -> str:
     if seconds >= 999.5:
         return f"{seconds:,.0f} s"

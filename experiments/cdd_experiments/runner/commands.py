@@ -92,7 +92,7 @@ def _check_publishable(job: Job, actions: Actions) -> None:
 
 def _publish(folder: RunFolder, published: RunFolder) -> None:
     """Copies a run over the published one. If cut short, the same command completes it."""
-    ignored = shutil.ignore_patterns(".*", "report.md", CHECKPOINTS)
+    ignored = shutil.ignore_patterns(".*", CHECKPOINTS)
     shutil.copytree(folder.path, published.path, ignore=ignored, dirs_exist_ok=True)
     for figure in [*published.path.glob("*.png"), *published.path.glob("*.pdf")]:
         if not (folder.path / figure.name).exists():

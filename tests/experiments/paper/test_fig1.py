@@ -29,8 +29,8 @@ def test_fig1_files_each_pvalue_under_its_ratio(configure, monkeypatch):
 @pytest.mark.parametrize(
     ("nonlinear_wants_wide", "ladder", "verdicts"),
     [
-        (False, 0.8, ["reproduced", "reproduced", "partly", "partly", "met"]),
-        (True, 0.79, ["reproduced", "not reproduced", "partly", "not reproduced", "missed"]),
+        (False, 0.8, ["reproduced", "reproduced", "partly", "partly"]),
+        (True, 0.7, ["reproduced", "not reproduced", "partly", "not reproduced"]),
     ],
 )
 def test_fig1_verdicts_follow_the_rows(
@@ -43,4 +43,7 @@ def test_fig1_verdicts_follow_the_rows(
     config = configure("experiment=fig1")[0].experiment
     ratios = pd.DataFrame({"ratio": [0.5, 1, 2, None]})
     rows = with_power(pd.DataFrame(fig1.cells(config)).merge(ratios, how="cross"), power)
-    assert [claim.verdict for claim in fig1.report(Stored(config, rows, {})).claims] == verdicts
+    section = fig1.report(Stored(config, rows, {}))
+    assert [claim.verdict for claim in section.claims] == verdicts
+    assert ("from 0.30 to 0.90 on nonlinear" in section.finding) == nonlinear_wants_wide
+    assert f"short of that, by {0.9 - ladder:.2f}" in section.text

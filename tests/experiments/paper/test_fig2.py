@@ -44,4 +44,23 @@ def test_a_run_stored_before_the_additions_is_still_drawn(configure):
     arrays = {"foliated": np.array([True, True, False])} | {cell.name: np.eye(3) for cell in cells}
     stored = Stored(config, rows, arrays)
     assert list(fig2.plot(stored)) == ["fig2", "fig2_standardised"]
-    assert "| Raw data, width 10 | vN(C) | 1.000 | 3 | none |" in fig2.report(stored).text
+    assert "| Raw data, fitted width 10 | vN(C) | 1.000 | 3 | none |" in fig2.report(stored).text
+
+
+@pytest.mark.parametrize(
+    ("clear", "verdict"),
+    [
+        ("method > 'v'", "reproduced"),
+        ("method > 'v' and scaling == 'raw'", "partly"),
+        ("method == 'vn_covariance'", "partly"),
+        ("method == 'mtrl'", "not reproduced"),
+    ],
+)
+def test_fig_2_verdicts_follow_the_rows(configure, clear, verdict):
+    config = configure("experiment=fig2", "experiment.control_draws=0")[0].experiment
+    pairs = {"first": [1, 1, 2], "second": [2, 3, 3], "same_ground": [True, False, False]}
+    cells = pd.DataFrame(fig2.cells(config)).query("method != 'adjusted'")
+    rows = cells.merge(pd.DataFrame(pairs), how="cross")
+    rows["dissimilarity"] = (rows.eval(clear) & ~rows["same_ground"]).astype(float)
+    claims = fig2.report(Stored(config, rows, {})).claims
+    assert [claim.verdict for claim in claims] == [verdict] * 2

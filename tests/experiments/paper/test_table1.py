@@ -1,4 +1,3 @@
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -6,22 +5,31 @@ from cdd_experiments.experiment import Stored
 from cdd_experiments.paper import table1
 from cdd_experiments.paper.table1.published import beside_paper
 
+YES, PARTLY, NO = "reproduced", "partly", "not reproduced"
+
 
 @pytest.mark.parametrize(
-    ("reading", "share", "verdict"),
-    [("literal", 1, "reproduced"), ("narrow", 1, "partly"), ("literal", 0.5, "not reproduced")],
+    ("reading", "power", "verdicts"),
+    [
+        ("literal", "paper", [YES, YES, YES]),
+        ("narrow", "paper", [PARTLY, PARTLY, PARTLY]),
+        # Only the diagonal keeps the mean gap under 0.05.
+        ("literal", "paper - 0.06 * (first != second)", [NO, YES, YES]),
+        ("literal", "paper * (method != 'logdet_correntropy')", [NO, PARTLY, PARTLY]),
+        # A lead of 0.02 is within sampling error.
+        ("literal", "0.5 + 0.02 * (method != 'conditional_kl')", [NO, NO, NO]),
+    ],
 )
-def test_table_1_verdicts_follow_the_rows(configure, reading, share, verdict):
+def test_table_1_verdicts_follow_the_rows(configure, with_power, reading, power, verdicts):
     config = configure(f"experiment.readings=[{reading}]")[0].experiment
     entries = beside_paper(pd.DataFrame(table1.cells(config)).assign(rate=0))
-    rows = entries.merge(pd.DataFrame({"run": range(100)}), how="cross")
-    rows["pvalue"] = np.where(rows["run"] < (100 * share * rows["paper"]).round(), 0.01, 0.5)
+    # Our own test always rejects, which must not count against the paper.
+    rates = entries.eval(power, engine="python").mask(entries["method"] == "conditional_test", 1)
+    rows = with_power(entries.assign(rate=rates), lambda rows: rows["rate"])
     section = table1.report(Stored(config, rows, {}))
-    assert section.claims[0].verdict == verdict
-    ours = [
-        claim.verdict for claim in section.claims if "conditional_test` matches" in claim.stated
-    ]
-    assert ours == ([] if reading == "narrow" else ["met" if share == 1 else "missed"])
+    assert [claim.verdict for claim in section.claims] == verdicts
+    assert ("with fitted settings" in section.finding) == (reading == "narrow")
+    assert ("prints in 24 of 24 entries" in section.text) == (reading == "literal")
     for table in section.tables.values():
         assert ("fitted to the printed table" in table) == (reading == "narrow")
         assert "(0.67)" in table

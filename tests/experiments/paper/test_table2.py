@@ -1,11 +1,16 @@
+import types
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from cdd_experiments.datasets.streams import Stream
 from cdd_experiments.experiment import Stored
+from cdd_experiments.methods import VARIANTS
 from cdd_experiments.paper import table2
+from cdd_experiments.paper.table2.claims import claims
 from cdd_experiments.paper.table2.classifying import accuracy_after, error_watcher
+from cdd_experiments.paper.table2.measures import ENTRY
 from cdd_experiments.paper.table2.published import PAPER
 
 
@@ -24,10 +29,51 @@ def test_the_old_model_predicts_until_the_new_one_is_trained(flipped):
     assert accuracy_after(exact, 100, [400, 450]) == pytest.approx(5.5 / 7, abs=0.05)
 
 
+def judged(change):
+    """Returns the verdicts on runs that all give the printed numbers, but for one change."""
+    runs = PAPER.reset_index().astype({"delay": float})
+    runs["setting"] = np.where(runs["method"].isin(list(VARIANTS)), "raw", "usual")
+    runs = change(runs).merge(pd.DataFrame({"run": [0, 1]}), how="cross")
+    config = types.SimpleNamespace(readings=["raw", "standardized"])
+    return [claim.verdict for claim in claims(config, runs.set_index(ENTRY))]
+
+
+def setting(query, **values):
+    return lambda runs: runs.assign(
+        **{name: runs[name].mask(runs.eval(query), value) for name, value in values.items()}
+    )
+
+
+YES, PARTLY, NO = "reproduced", "partly", "not reproduced"
+RAW = "setting == 'raw'"
+
+
 @pytest.mark.parametrize(
-    ("delay", "verdicts"), [(10, ("reproduced", "met")), (300, ("not reproduced", "missed"))]
+    ("change", "verdicts"),
+    [
+        (lambda runs: runs, [YES, YES, YES]),
+        # The rivals tie everywhere.
+        (setting("setting == 'usual'", recall=1.0, delay=43.0), [PARTLY, PARTLY, PARTLY]),
+        # One variant cannot speak for the other three.
+        (setting(f"{RAW} and method != 'logdet_covariance'", recall=0.0), [PARTLY, NO, PARTLY]),
+        # Nor can one variant on each stream.
+        (
+            setting(f"{RAW} and (stream == 'insects') == (method > 'v')", recall=0.0),
+            [NO, NO, PARTLY],
+        ),
+        # The rivals' entries cannot make up for the variants'.
+        (setting(RAW, recall=0.0, delay=900.0, precision=0.0), [NO, NO, NO]),
+    ],
 )
-def test_table_2_verdicts_follow_the_rows(configure, delay, verdicts):
+def test_table_2_verdicts_follow_the_scores(change, verdicts):
+    assert judged(change) == verdicts
+
+
+@pytest.mark.parametrize(
+    ("delay", "verdicts", "words"),
+    [(10, [PARTLY, YES, NO], "each finds at least 100%"), (300, [NO] * 3, "4 of 4 miss")],
+)
+def test_table_2_scores_follow_the_rows(configure, delay, verdicts, words):
     config = configure("experiment=table2", "experiment.runs=2")[0].experiment
     rivals = {"ddm", "eddm", "hddm_a", "hddm_w", "perm"}
     rows = pd.DataFrame(
@@ -41,7 +87,6 @@ def test_table_2_verdicts_follow_the_rows(configure, delay, verdicts):
         ]
     )
     section = table2.report(Stored(config, rows, {}))
-    recall, delays, entries, *targets = (claim.verdict for claim in section.claims)
-    assert (recall, delays, targets) == (verdicts[0], verdicts[0], [verdicts[1]] * 2)
-    assert entries == "not reproduced"
-    assert f"50.0 ({PAPER['accuracy']['digits08', 'perm']})" in section.text
+    assert [claim.verdict for claim in section.claims] == verdicts
+    assert words in section.finding
+    assert f"50.0 ({PAPER['accuracy']['digits08', 'perm']})" in section.tables["table2.md"]

@@ -1,24 +1,44 @@
 """The committed runs in results/, and the report and figures that follow from them."""
 
-import shutil
+import functools
+import re
 from pathlib import Path
 
 import matplotlib
 import pytest
 
 from cdd_experiments.reporting.presentation import STYLE
+from cdd_experiments.runner.overview import overview
+from cdd_experiments.runner.pages import page
 from cdd_experiments.runner.registry import PUBLISHED
-from cdd_experiments.runner.reports import write_report
 from cdd_experiments.runner.store import RunFolder
 
 RESULTS = Path(__file__).parents[3] / "results"
 
 
-def test_the_committed_report_follows_from_the_committed_rows(tmp_path):
-    copy = shutil.copytree(RESULTS, tmp_path / "results")
-    committed = [RunFolder(copy / name) for name in PUBLISHED]
-    write_report(copy / "README.md", committed)
-    assert (copy / "README.md").read_bytes() == (RESULTS / "README.md").read_bytes()
+@functools.cache
+def section(name):
+    folder = RunFolder(RESULTS / name)
+    return folder.job().module.report(folder.load())
+
+
+def test_the_committed_summary_follows_from_the_committed_rows():
+    runs = {run: section(name) for name in PUBLISHED if (run := RunFolder(RESULTS / name)).finished}
+    summary = overview(runs, RESULTS)
+    assert summary == (RESULTS / "README.md").read_text(encoding="utf-8")
+    assert len(summary.splitlines()) <= 40
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_a_committed_page_follows_from_its_rows_and_shows_each_figure_once(name):
+    folder = RESULTS / name
+    written = page(RunFolder(folder), section(name))
+    for file, text in {"report.md": written, **section(name).tables}.items():
+        assert (folder / file).read_text(encoding="utf-8") == text
+    shown = re.findall(r"^!\[.*\]\((.*)\)$", written, re.MULTILINE)
+    assert sorted(shown) == sorted(path.name for path in folder.glob("*.png"))
+    assert written.index(shown[0]) < written.index("\n## ")
+    assert {f"{figure}.png" for figure in section(name).captions} <= set(shown)
 
 
 @pytest.mark.parametrize("name", PUBLISHED)

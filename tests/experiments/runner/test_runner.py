@@ -107,7 +107,8 @@ def test_only_a_request_publishes_and_never_a_quick_run(cdd, blank_figure):
     assert not Path("results/table1/older.png").exists()
     assert not Path("results/table1/checkpoints").exists()
     assert Path("results/table1/rows.csv").read_bytes() == Path("full/rows.csv").read_bytes()
-    assert "(table1/table1.png)" in Path("results/README.md").read_text(encoding="utf-8")
+    assert "(table1/report.md)" in Path("results/README.md").read_text(encoding="utf-8")
+    assert "(table1.png)" in Path("results/table1/report.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -139,14 +140,14 @@ def test_one_command_redraws_every_published_run(cdd, blank_figure):
         cdd("redraw=results")
     cdd(*TINY, "publish=true")
     cdd("experiment=fig7", "publish=true")
-    drawn = [*Path("results").glob("*/*.p[nd][gf]"), Path("results/README.md")]
+    drawn = [*Path("results").glob("*/*.p[nd][gf]"), *Path("results").glob("**/[Rr][Ee]*.md")]
     contents = [path.read_bytes() for path in drawn]
     for path in drawn:
         path.unlink()
     cdd("redraw=results")
-    assert len(drawn) == 5
+    assert len(drawn) == 7
     assert [path.read_bytes() for path in drawn] == contents
-    assert "| `cdd experiment=fig7` | 0 s | none to test |" in drawn[-1].read_text(encoding="utf-8")
+    assert "`cdd experiment=fig7`" in Path("results/fig7/report.md").read_text(encoding="utf-8")
 
 
 def test_skipped_cells_are_computed_later_and_give_the_rows_of_one_run(cdd, blank_figure, capsys):

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Section, Stored, target, verdict
+from cdd_experiments.experiment import Claim, Section, Stored, verdict
 from cdd_experiments.methods import TITLES
 from cdd_experiments.paper.fig1.simulation import CASES, CURVE
 from cdd_experiments.reporting.presentation import markdown_table
@@ -12,6 +12,12 @@ from cdd_experiments.reporting.rates import rejection_rates, with_interval
 
 # Two powers that differ by at most this count as equal.
 _MARGIN = 0.1
+# The kernels that the paper advises for each case.
+_ADVICE = {"linear": "wide", "nonlinear": "narrow"}
+_CAPTION = (
+    "Each curve is the power of the paper's test as its kernel widens. The top row is the linear "
+    "case, and the bottom row the nonlinear one. The dashed lines are the power of our ladder."
+)
 
 
 def power(stored: Stored) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -23,7 +29,7 @@ def power(stored: Stored) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def reading_title(stored: Stored, name: str) -> str:
-    return f"{name} (fitted)" if stored.config.data[name].fitted else name
+    return stored.config.data[name].titled(name)
 
 
 def report(stored: Stored) -> Section:
@@ -43,10 +49,38 @@ def report(stored: Stored) -> Section:
         f"{inputs}. The linear case is model (a) against (b), and the nonlinear case (c) against "
         "(d). In both, the models differ only in their noise, whose variance is 1 against π²/3. "
         "That is a second-order change however nonlinear the mean is, and as the kernel widens C "
-        f"tends to a multiple of the covariance, which measures it directly."
-        f"\n\n{_table(stored, curves)}"
+        "tends to a multiple of the covariance, which measures it directly. The range of widths "
+        "is our choice, and a ratio is a width divided by Silverman's."
+        f"\n\n{_table(stored, curves)}\n\n### The ladder beside single widths\n\n{_ladder(curves)}"
     )
-    return Section([*claims, _ladder(curves)], text)
+    if not min(config.ratios) <= 1 < max(config.ratios):
+        claims = []
+    return Section(claims, text, finding=_finding(stored, curves), captions={"fig1": _CAPTION})
+
+
+def _finding(stored: Stored, curves: pd.DataFrame) -> str:
+    unfitted = curves[[not stored.config.data[name].fitted for name in curves["reading"]]]
+    judged = curves if unfitted.empty else unfitted
+    means = pd.DataFrame({case: _best_powers(judged[judged["case"] == case]) for case in CASES})
+    if means.isna().any(axis=None):
+        return "The widths of this run lie on one side of Silverman's, so it tests no advice."
+    linear, nonlinear = ("from {:.2f} to {:.2f}".format(*means[case]) for case in CASES)
+    return (
+        f"{'On fitted inputs, a' if unfitted.empty else 'A'} wider kernel takes the test's power "
+        f"{linear} on linear models, and {nonlinear} on nonlinear ones, where the paper advises "
+        "narrow kernels."
+    )
+
+
+def _best_powers(curves: pd.DataFrame) -> pd.Series:
+    """Returns the curves' mean best power with narrow kernels, and with wide ones."""
+    return curves[["narrow", "wide"]].astype(float).mean()
+
+
+def _preferences(curves: pd.DataFrame) -> dict[str, int]:
+    """Counts the curves that prefer each side of Silverman's width."""
+    gain = (curves["wide"] - curves["narrow"]).round(9)
+    return {"wide": (gain > _MARGIN).sum(), "narrow": (gain < -_MARGIN).sum()}
 
 
 def _summaries(stored: Stored) -> pd.DataFrame:
@@ -90,32 +124,34 @@ def _table(stored: Stored, curves: pd.DataFrame) -> str:
 
 def _preference(curves: pd.DataFrame, case: str, reading: str, fitted: bool) -> Claim:
     curves = curves[curves["case"] == case]
-    gain = (curves["wide"] - curves["narrow"]).round(9)
-    counts = {"wide": (gain > _MARGIN).sum(), "narrow": (gain < -_MARGIN).sum()}
-    wanted, other = ("wide", "narrow") if case == "linear" else ("narrow", "wide")
-    clear = counts[wanted] > len(curves) / 2 and counts[other] == 0 and not fitted
+    counts, advised = _preferences(curves), _ADVICE[case]
+    narrow, wide = _best_powers(curves)
+    agree, disagree = counts[advised], sum(counts.values()) - counts[advised]
     return Claim(
-        f"The {case} case prefers {wanted} kernels, under reading {reading}",
+        f"The {case} case prefers {advised} kernels, under reading {reading}",
         f"Of {len(curves)} curves, {counts['wide']} prefer wide kernels and {counts['narrow']} "
         "narrow ones",
-        verdict(clear, counts[wanted]),
-        f"The best power averages {curves['narrow'].mean():.2f} up to Silverman's width, and "
-        f"{curves['wide'].mean():.2f} above it. A curve prefers the side that leads by more than "
-        f"{_MARGIN}; we ask that most agree with the paper, and none disagree."
-        + (" A fitted reading counts as partly at best." if fitted else ""),
+        verdict(agree > len(curves) / 2 and not disagree, agree > disagree, fitted),
+        f"The best power averages {narrow:.2f} up to Silverman's width, and "
+        f"{wide:.2f} above it. A curve prefers the side that leads by more than "
+        f"{_MARGIN}. Most must agree with the paper and none disagree; more agreeing than "
+        "disagreeing counts in part." + " A fitted reading earns partly at best." * fitted,
     )
 
 
-def _ladder(curves: pd.DataFrame) -> Claim:
-    worst = curves.loc[curves["gap"].idxmax()]
-    close = curves["gap"] <= _MARGIN
-    return target(
-        f'`width="ladder"` is within {_MARGIN} of the best single width on every curve',
-        f"{close.sum()} of {len(curves)} curves. Mean power: ladder {curves['rate'].mean():.2f}, "
-        f"best width {curves['best'].mean():.2f}, Silverman's {curves['silverman'].mean():.2f}",
-        close.all(),
-        f"The largest gap is {worst['gap']:.2f}: {TITLES[worst['method']]}, p = {worst['p']}, "
-        f"{worst['case']}, reading {worst['reading']}. The best width is picked with hindsight "
-        "from the same runs, which flatters it. The ladder was chosen on other draws of these "
-        "models.",
+def _ladder(curves: pd.DataFrame) -> str:
+    worst, silverman = curves.loc[curves["gap"].idxmax()], curves["silverman"].mean()
+    means = f"{curves['rate'].mean():.2f} for the ladder"
+    if pd.notna(silverman):
+        means += f", {silverman:.2f} for Silverman's width"
+    shortfall = (
+        f"The ladder falls furthest short of that, by {worst['gap']:.2f}, for "
+        f"{TITLES[worst['method']]} in the {worst['case']} case at p = {worst['p']}, under reading "
+        f"{worst['reading']}. "
+    )
+    return (
+        f"Over all {len(curves)} curves, the mean power is {means} and {curves['best'].mean():.2f} "
+        f"for each curve's best width. {shortfall if worst['gap'] > 0 else ''}The best width is "
+        "picked with hindsight from the same runs, which flatters it. The ladder was chosen on "
+        "other draws of these models."
     )

@@ -11,7 +11,7 @@ _SETTING = ["scaling", "method"]
 
 def described(config: Config, scaling: str) -> str:
     if scaling == "raw":
-        return f"Raw data, width {config.raw_width:g}"
+        return f"Raw data, fitted width {config.raw_width:g}"
     return "Standardised data, Silverman's width"
 
 

@@ -2,19 +2,33 @@
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Section, Stored, Verdict, verdict
+from cdd_experiments.experiment import Claim, Section, Stored, verdict
 from cdd_experiments.methods import ADJUSTED, POOR_OVERLAP, TITLES
 from cdd_experiments.paper.fig2 import scores
 from cdd_experiments.paper.fig2.measuring import BASELINES, OURS, SCALINGS
-from cdd_experiments.reporting.presentation import markdown_table
+from cdd_experiments.reporting.presentation import listed, markdown_table, span
 
 # The AUC from which a matrix counts as "clearly" showing the two clusters.
 _CLEAR_AUC = 0.9
+_VON_NEUMANN = ["vn_correntropy", "vn_covariance"]
+# The scaling that has Silverman's width, as the paper states. The other's width is fitted.
+_STATED = "standardised"
+_CAPTIONS = {
+    "fig2": "Each panel shows how far apart one method puts every two fields, so two dark blocks "
+    "mean that it finds the two kinds of ground. The white lines divide foliated ground from bare "
+    "ground. The kernel width here is fitted to the authors' figure, and only the variants on C "
+    "depend on it.",
+    "fig2_standardised": "These are the same methods with Silverman's width, which the paper "
+    "states, on standardised data.",
+    "fig2_with_adjustment": "These are our additions: how far the fields' inputs overlap, the "
+    "adjusted divergence, and the control in which all the fields share one law.",
+}
 
 
 def report(stored: Stored) -> Section:
     found, draws = scores.scores(stored), stored.config.control_draws
     text = [
+        "Each task is to tell mines from clutter in one field, on foliated or on bare ground. "
         "The AUC is the chance that two tasks on different ground are more dissimilar than two on "
         "the same ground. The label enters as a number, 0 or 1. MTRL's dissimilarity is 1 less the "
         "correlation in its task covariance, with both penalties cross-validated. All three are "
@@ -31,35 +45,67 @@ def report(stored: Stored) -> Section:
     if OURS in found.index:
         pairs = scores.real_pairs(stored)
         text.append(_on_overlap(pairs[pairs["method"] == ADJUSTED]))
-    return Section(_claims(found["auc"]), "\n\n".join(text))
+    auc = found["auc"]
+    claims = [_clusters(stored, auc), _baselines(auc)]
+    return Section(claims, "\n\n".join(text), finding=_finding(auc), captions=_CAPTIONS)
 
 
-def _claims(auc: pd.Series) -> list[Claim]:
-    von_neumann = ["vn_correntropy", "vn_covariance"]
+def _finding(auc: pd.Series) -> str:
+    return (
+        "vN(C) tells two kinds of minefield apart with an AUC of "
+        f"{auc[_STATED, 'vn_correntropy']:.3f} at the paper's kernel width and "
+        f"{auc['raw', 'vn_correntropy']:.3f} at a fitted one; its rival MTRL has "
+        f"{auc[_STATED, 'mtrl']:.3f}."
+    )
 
-    def listed(scaling: str, methods: list[str]) -> str:
-        return ", ".join(f"{TITLES[method]} {auc[scaling, method]:.3f}" for method in methods)
 
-    def judged(checks: list[bool]) -> Verdict:
-        return verdict(all(checks), any(checks))
+def _aucs(auc: pd.Series, methods: list[str]) -> str:
+    settings = {_STATED: "Standardised", "raw": "Raw"}
+    if methods == _VON_NEUMANN:
+        settings = {_STATED: "Standardised, with Silverman's width", "raw": "Raw, fitted width"}
+    return ". ".join(
+        f"{words}: {', '.join(f'{TITLES[name]} {auc[scaling, name]:.3f}' for name in methods)}"
+        for scaling, words in settings.items()
+    )
 
-    best_baseline = max(auc[scaling, method] for scaling in SCALINGS for method in BASELINES)
-    return [
-        Claim(
-            "vN(C) and vN(Σ) clearly show two clusters of tasks",
-            f"AUC on raw data: {listed('raw', von_neumann)}",
-            judged([auc["raw", method] >= _CLEAR_AUC for method in von_neumann]),
-            f"We call an AUC of {_CLEAR_AUC} clear. The raw width is our choice (10 fits the "
-            "authors' figure); standardised, with Silverman's width as the paper states, the AUCs "
-            f"are {listed('standardised', von_neumann)}.",
-        ),
-        Claim(
-            "MTRL and conditional KL show misleading relations where those two do not",
-            "; ".join(f"AUC, {scaling}: {listed(scaling, BASELINES)}" for scaling in SCALINGS),
-            judged([auc["raw", method] > best_baseline for method in von_neumann]),
-            "Each of the two must beat both baselines, each baseline at its better scaling.",
-        ),
-    ]
+
+def _clusters(stored: Stored, auc: pd.Series) -> Claim:
+    clear = auc.unstack()[_VON_NEUMANN] >= _CLEAR_AUC
+    reason = (
+        f"We call an AUC of {_CLEAR_AUC} clear. Both must reach it with Silverman's width, which "
+        "the paper states; we run that width on standardised data only. Either one, or a width "
+        "fitted to the authors' figure, counts in part."
+    )
+    if stored.config.control_draws:
+        control = scores.control_scores(stored)["mean"].unstack()[_VON_NEUMANN]
+        reason += (
+            f" When the fields differ only in p(x), the two still score {span(control.stack())}, "
+            "where a measure of p(y|x) alone would score 0.5."
+        )
+    return Claim(
+        "vN(C) and vN(Σ) clearly show two clusters of tasks",
+        _aucs(auc, _VON_NEUMANN),
+        verdict(clear.loc[_STATED].all(), clear.any(axis=None)),
+        reason,
+    )
+
+
+def _baselines(auc: pd.Series) -> Claim:
+    table = auc.unstack().loc[SCALINGS]
+    variants, baselines = table[_VON_NEUMANN], table[BASELINES].max()
+    ahead = variants > baselines.max()
+    reason = (
+        "With Silverman's width, both must have a higher AUC than both baselines, each at its "
+        "better scaling. Either one, or the fitted width, counts in part."
+    )
+    if beaten := [TITLES[name] for name in baselines.index[baselines < variants.max().min()]]:
+        reason += f" At their own better scalings, both are ahead of {listed(beaten)}."
+    return Claim(
+        "MTRL and conditional KL show misleading relations where those two do not",
+        _aucs(auc, BASELINES),
+        verdict(ahead.loc[_STATED].all(), ahead.any(axis=None)),
+        reason,
+    )
 
 
 def _table(stored: Stored, found: pd.DataFrame) -> str:

@@ -22,7 +22,8 @@ def plot(stored: Stored) -> dict[str, Figure]:
         axes.axhline(config.level, color="grey", linewidth=0.6, label="level")
         axes.errorbar(pairs, entries["rate"], margins, fmt=".", label="ours, 95% interval")
         axes.plot(pairs, entries["paper"], "x", markersize=4, label=_PAPER)
-        axes.set(title=f"{TITLES[method]}\np = {p}, {reading}", ylim=(-0.05, 1.05))
+        title = f"{TITLES[method]}\np = {p}, {config.data[reading].titled(reading)}"
+        axes.set(title=title, ylim=(-0.05, 1.05))
         axes.tick_params("x", labelsize=6.5, rotation=90)
     figure.supxlabel("Models of the two samples")
     figure.supylabel("Rejection rate")

@@ -89,12 +89,17 @@ def report(stored: Stored) -> Section:
         ),
     )
     text = (
-        f"The closest of {len(gaps)} settings, by mean absolute difference from the printed power "
+        "The table has the closest settings, by mean absolute difference from the printed power "
         f"on the pairs {pairs} at p = 3 and 30 ({config.runs} runs, {config.permutations} "
         "permutations). The best of many noisy scores flatters itself, so the figure to trust is "
         f"the one that `table1` measures on fresh draws.\n\n{closest}"
     )
-    return Section([], text)
+    finding = (
+        f"Of {len(gaps)} settings, the closest to the printed Table 1 is {gaps.index[0]}, whose "
+        f"power differs from it by {gaps['all'].iloc[0]:.3f} on average."
+    )
+    caption = "Each dot is one setting of the inputs, their scaling and the kernel width."
+    return Section([], text, finding=finding, captions={"search": caption})
 
 
 def _gaps(stored: Stored) -> pd.DataFrame:

@@ -47,6 +47,9 @@ class Reading(Settings):
     standardize: bool
     width: Positive | None
 
+    def titled(self, name: str) -> str:
+        return f"{name} (fitted)" if self.fitted else name
+
     def __str__(self) -> str:
         scaling = "standardised" if self.standardize else "raw"
         width = "Silverman's width" if self.width is None else f"width {self.width:g}"

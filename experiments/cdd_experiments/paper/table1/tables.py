@@ -1,4 +1,4 @@
-"""Table 1 in Markdown and LaTeX, and what it says about the paper's claims."""
+"""The page of Table 1, and the table itself in Markdown and LaTeX."""
 
 import re
 from collections.abc import Callable
@@ -7,14 +7,24 @@ from typing import Any
 import pandas as pd
 
 from cdd_experiments.datasets.power_models import MODELS
-from cdd_experiments.experiment import Claim, Section, Stored, target, verdict
+from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.methods import OURS, TITLES
+from cdd_experiments.paper.table1.claims import claims, finding
 from cdd_experiments.paper.table1.published import beside_paper
 from cdd_experiments.reporting.presentation import markdown_table
-from cdd_experiments.reporting.rates import holds_level, rejection_rates
+from cdd_experiments.reporting.rates import rejection_rates
 
-# Our table agrees with the printed one if their mean absolute difference is at most this.
-_CLOSE = 0.05
+_MODELS = (
+    "Each test compares a sample of one model with a sample of another, or of the same. In models "
+    "(a) and (b), y is linear in the p columns of x, and in (c) and (d) it is linear in their "
+    "logarithms. The noise is normal in (a) and (c), and logistic in (b) and (d). The paper gives "
+    "no mean or spread for x, so we run each of these readings."
+)
+_CAPTION = (
+    "Each panel sets our rejection rates beside the printed ones, for one method, reading and "
+    "number of columns p. A pair such as *ab* compares two models, so its rate is the power. A "
+    "pair such as *aa* compares a model with itself, so its rate should be near the level."
+)
 
 
 def power(stored: Stored) -> pd.DataFrame:
@@ -31,103 +41,69 @@ def report(stored: Stored) -> Section:
     )
     if OURS in config.methods:
         caption += f" {OURS} is not in the paper: beside it stands the best of the paper's methods."
-    claims, markdown, latex = [], [caption], []
+    markdown, latex = [caption], []
     for name, entries in rates.groupby("reading", sort=False):
         reading = config.data[name]
         origin = "fitted to the printed table" if reading.fitted else "not fitted"
         title = f"Reading {name} ({origin}): {reading}"
         markdown += [f"### {title}", _markdown(entries)]
         latex.append(_latex(entries, f"{title}. {caption}"))
-        claims += _agreement(name, reading.fitted, entries) + _lead_over_kl(name, entries)
-        claims += [] if reading.fitted else _our_power(name, entries)
-    gaps = rates.pivot_table("gap", "reading", "method", sort=False)
-    summary = markdown_table(
+    text = [
+        f"{_MODELS} The numbers are mean absolute differences from the printed table.",
+        _gaps(stored, rates),
+        "[The full table](table1.md) has every entry, with its interval, beside the paper's.",
+        *_our_test(stored, rates),
+    ]
+    return Section(
+        claims(config, rates),
+        "\n\n".join(text),
+        {"table1.md": "\n\n".join(markdown) + "\n", "table1.tex": "\n".join(latex)},
+        finding=finding(config, rates),
+        captions={"table1": _CAPTION},
+    )
+
+
+def _gaps(stored: Stored, rates: pd.DataFrame) -> str:
+    gaps = rates.pivot_table("gap", "reading", "method", sort=False).reindex(stored.config.readings)
+    readings = stored.config.data
+    return markdown_table(
         ["Reading", "Settings", *(TITLES[method] for method in gaps.columns)],
-        ([name, config.data[name], *map("{:.3f}".format, row)] for name, row in gaps.iterrows()),
+        (
+            [readings[name].titled(name), readings[name], *map("{:.3f}".format, row)]
+            for name, row in gaps.iterrows()
+        ),
     )
-    text = [f"Mean absolute difference from the printed table:\n\n{summary}", *markdown]
-    tables = {"table1.md": "\n\n".join(markdown) + "\n", "table1.tex": "\n".join(latex)}
-    return Section(claims + _level(config.level, rates), "\n\n".join(text), tables)
 
 
-def _agreement(name: str, fitted: bool, entries: pd.DataFrame) -> list[Claim]:
-    entries = entries.dropna(subset="gap")
-    if entries.empty:
+def _our_test(stored: Stored, rates: pd.DataFrame) -> list[str]:
+    """Sets `conditional_test` beside the other methods, on the same samples."""
+    if OURS not in stored.config.methods:
         return []
-    worst = entries.loc[entries["gap"].idxmax()]
-    different = entries[entries["first"] != entries["second"]]
-    close = entries["gap"].mean() <= _CLOSE
-    reason = (
-        f"The largest gap is {TITLES[worst['method']]}, p = {worst['p']}, ({worst['first']})-"
-        f"({worst['second']}): ours {worst['rate']:.2f}, the paper's {worst['paper']:.2f}."
+    null = rates["first"] == rates["second"]
+    power = rates[~null].pivot_table("rate", ["reading", "p"], "method", sort=False)
+    lines = (
+        [stored.config.data[name].titled(name), p, *map("{:.2f}".format, row)]
+        for (name, p), row in power.iterrows()
     )
-    if fitted:
-        reason += " These settings are fitted to the table, so agreement counts as partly at best."
-    return [
-        Claim(
-            f"The printed table, under reading {name}",
-            f"Mean absolute difference {entries['gap'].mean():.3f} over {len(entries)} entries; "
-            f"{different['gap'].mean():.3f} off the diagonal",
-            verdict(close and not fitted, close),
-            f"We call {_CLOSE} close. {reason}",
-        )
+    ours = rates[null & (rates["method"] == OURS)]
+    sentences = [
+        f"`{OURS}` rejects {ours['rate'].mean():.3f} of the {ours['runs'].sum():,.0f} pairs of "
+        f"samples from one model, at level {stored.config.level:g}."
     ]
-
-
-def _lead_over_kl(name: str, entries: pd.DataFrame) -> list[Claim]:
-    hard = entries[entries["method"] != OURS].query("p == 30 and first != second")
-    hard = hard.groupby("method")[["rate", "paper"]].mean()
-    variants = hard.index.intersection(["vn_correntropy", "logdet_correntropy"])
-    if "conditional_kl" not in hard.index or variants.empty:
-        return []
-    leads = hard.loc[variants] - hard.loc["conditional_kl"]
-    ahead = leads["rate"] > 0
-    clear = (leads["rate"] >= leads["paper"] / 2).all()
-
-    def listed(column: str) -> str:
-        return ", ".join(f"{TITLES[method]} {value:.2f}" for method, value in hard[column].items())
-
+    printed = rates[rates["method"] == OURS].dropna(subset="paper")
+    for name, own in printed.groupby("reading", sort=False):
+        if not stored.config.data[name].fitted:
+            weakest = own.loc[own["rate"].idxmin()]
+            sentences.append(
+                f"Under the reading {name}, its power is at least the best that the paper prints "
+                f"in {(own['rate'] >= own['paper']).sum()} of {len(own)} entries. Its lowest is "
+                f"{weakest['rate']:.2f}, where the paper's best is {weakest['paper']:.2f}."
+            )
     return [
-        Claim(
-            f"More powerful than conditional KL at p = 30, under reading {name}",
-            f"Mean power between different models: {listed('rate')}",
-            verdict(clear, ahead.any()),
-            f"The paper has {listed('paper')}; we ask for half its lead.",
-        )
-    ]
-
-
-def _our_power(name: str, entries: pd.DataFrame) -> list[Claim]:
-    ours = entries[entries["method"] == OURS].dropna(subset="paper")
-    if ours.empty:
-        return []
-    margins = ours["rate"] - ours["paper"]
-    closest, weakest = ours.loc[margins.idxmin()], ours.loc[ours["rate"].idxmin()]
-    return [
-        target(
-            f"`{OURS}` matches the paper's best in every entry off the diagonal, "
-            f"under reading {name}",
-            f"{(margins >= 0).sum()} of {len(ours)} entries; the lowest is {weakest['rate']:.2f}, "
-            f"where the paper's best is {weakest['paper']:.2f}",
-            (margins >= 0).all(),
-            f"The least margin is at p = {closest['p']}, ({closest['first']})-({closest['second']})"
-            f": ours {closest['rate']:.2f}, the paper's {closest['paper']:.2f}.",
-        )
-    ]
-
-
-def _level(level: float, rates: pd.DataFrame) -> list[Claim]:
-    null = rates[rates["first"] == rates["second"]]
-    means = null.groupby("method", sort=False)["rate"].mean()
-    runs = null["runs"].sum() / len(means)
-    held = holds_level(means, level, runs)
-    return [
-        Claim(
-            f"Samples of one model are rejected at about the level, {level:g}",
-            ", ".join(f"{TITLES[method]} {rate:.3f}" for method, rate in means.items()),
-            verdict(held.all(), held.any()),
-            f"Over {runs:,.0f} runs for each method; we allow three standard errors.",
-        )
+        "### Our test on the same samples",
+        "Each entry is the mean power between different models.",
+        markdown_table(["Reading", "p", *(TITLES[method] for method in power.columns)], lines),
+        " ".join(sentences),
     ]
 
 

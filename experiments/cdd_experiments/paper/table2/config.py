@@ -17,6 +17,7 @@ from cdd_experiments.experiment import (
 from cdd_experiments.methods import CONDITIONAL_DETECTOR, DETECTOR, TITLES, VARIANTS
 
 ERROR_BASED = {"ddm": "DDM", "eddm": "EDDM", "hddm_a": "HDDM-A", "hddm_w": "HDDM-W"}
+RIVALS = [*ERROR_BASED, "perm"]
 OURS = DETECTOR, CONDITIONAL_DETECTOR
 NAMES = {
     **ERROR_BASED,

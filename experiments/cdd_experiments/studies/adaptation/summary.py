@@ -10,13 +10,40 @@ from cdd_experiments.studies.adaptation import measures
 from cdd_experiments.studies.adaptation.config import OURS, Config
 from cdd_experiments.studies.adaptation.measures import ENTRIES, UNTUNED, Difference
 
+_NO_RIVAL_PENALTY = UNTUNED, OURS, "none", "labels", "labels_and_alignment"
+_CAPTION = (
+    "Each row is one problem. The left panel shows every method's error in the new domain, so "
+    "further left is better. The right panel shows how that error depends on the penalty's weight."
+)
+
 
 def report(stored: Stored) -> Section:
     problems = stored.rows.groupby("problem", sort=False)
     parts = [_protocol(stored.config), *(_problem(name, rows) for name, rows in problems)]
     if set(stored.config.problems) - set(stored.rows["problem"]):
         parts.append(f"{r_tables.ADVICE} This run left them out.")
-    return Section([], "\n\n".join(parts))
+    finding = _finding([rows for _, rows in problems])
+    return Section([], "\n\n".join(parts), finding=finding, captions={"adaptation": _CAPTION})
+
+
+def _finding(problems: list[pd.DataFrame]) -> str:
+    differences = [
+        (entry, measures.paired_difference(own["test"], chosen[UNTUNED]["test"]))
+        for chosen in map(measures.chosen, problems)
+        for entry, own in chosen.items()
+    ]
+    penalties = [difference for entry, difference in differences if entry not in _NO_RIVAL_PENALTY]
+    if not penalties:
+        return ""
+    wins, losses = sum(each.low > 0 for each in penalties), sum(each.high < 0 for each in penalties)
+    finding = (
+        f"In a new domain, untuned `alignment_loss` clearly wins {wins} and loses {losses} of "
+        f"{len(penalties)} comparisons with tuned rival penalties"
+    )
+    if labels := [difference.high < 0 for entry, difference in differences if entry == "labels"]:
+        count = f"{sum(labels)} of {len(labels)} problems"
+        finding += f"; training on that domain's labels beats it on {count}"
+    return f"{finding}."
 
 
 def _protocol(config: Config) -> str:
@@ -72,7 +99,7 @@ def _problem(name: str, rows: pd.DataFrame) -> str:
         _standing("Tuned", differences[OURS]),
         _diverged(rows),
     ]
-    heading = f"**{problem.title}.** {problem.description}"
+    heading = f"### {problem.title}\n\n{problem.description}"
     return "\n\n".join([heading, table, " ".join(filter(None, notes))])
 
 

@@ -34,7 +34,6 @@ def _intervals(axes: Axes, stored: Stored) -> None:
         axes.plot(none["at"], none["low"], "^", color=colour, ms=5, mfc="none")
     asked = np.sort(stored.config.intervals)
     axes.hlines(asked, asked / 1.7, asked * 1.7, color="black", lw=0.8, label="asked for")
-    axes.hlines(asked / 2, asked / 1.7, asked * 1.7, color="grey", ls=":", label="half of it")
     axes.set(xscale="log", yscale="log", xlabel="false_alarm_interval", ylabel="Rows per alarm")
     axes.set_title("Stationary streams; a triangle\nis a lower bound, after no alarm")
     axes.set_xticks(asked, [f"{rows:,}" for rows in asked])

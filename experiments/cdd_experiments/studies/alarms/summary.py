@@ -4,14 +4,21 @@ from typing import Any
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Section, Stored, target
-from cdd_experiments.reporting.presentation import markdown_table
+from cdd_experiments.experiment import Section, Stored
+from cdd_experiments.reporting.presentation import listed, markdown_table
 from cdd_experiments.studies.alarms import measures
 from cdd_experiments.studies.alarms.simulation import SCHEMES, STATIONARY
 
-_MOST_ON_COVARIATE_DRIFT = 0.1
-_LEAST_ON_REAL_DRIFT = 0.8
-_MOST_REPEATED = 0.05
+_PROSE = {
+    "default": "our default detector finds",
+    "conditional": "our conditional one finds",
+    "paper": "the paper's finds",
+}
+_CAPTION = (
+    "The left panel shows how many rows pass between false alarms, so a point above the black "
+    "line means fewer alarms than were allowed. The right panel shows how soon each change is "
+    "found."
+)
 
 
 def report(stored: Stored) -> Section:
@@ -33,19 +40,39 @@ def report(stored: Stored) -> Section:
             for (stream, real), own in detections.groupby(["stream", "real"], sort=False)
         ),
     )
-    text = (
-        "Rows per false alarm on stationary streams, with 95% Poisson intervals. A real stream's "
-        "rows are drawn with replacement from before its first drift. The paper's scheme has "
-        f"windows of {config.window} rows, and all else is at its default.\n\n{stationary}\n\n"
-        f"Generated streams with one change after {config.rows_per_concept} rows, at an interval "
-        f"of {config.change_interval:,}: how many of {config.runs} runs alarm within "
-        f"{config.rows_per_concept} more rows, and their median delay. The defaults were chosen on "
-        f"other draws of these streams. Of all {detections['runs'].sum():,} runs, "
-        f"{detections['early'].sum()} alarmed before the change.\n\n{changes}"
-    )
+    text = [
+        "*Default* is `DriftDetector` with no arguments, which alarms on any change. *Conditional* "
+        "has `conditional=True`, and is meant to alarm only on a change in p(y|x). The paper's "
+        f"scheme has windows of {config.window} rows, and all else is at its default.",
+        "### False alarms",
+        "Each entry is the number of rows for each false alarm on a stream that never changes, "
+        "with its 95% Poisson interval. A real stream's rows are drawn with replacement from "
+        f"before its first drift. {_against_the_request(intervals)}",
+        stationary,
+        "### The changes that are found",
+        f"Each generated stream has one change after {config.rows_per_concept} rows, and the "
+        f"interval is {config.change_interval:,}. An entry says how many of {config.runs} runs "
+        f"alarm within {config.rows_per_concept} more rows, and gives their median delay. The "
+        "defaults were chosen on other draws of these streams. The conditional scheme can compare "
+        "p(y|x) only at inputs that occur both before and after a change.",
+        changes,
+        _totals(detections),
+    ]
     if "kind" in stored.rows:
-        text += f"\n\n{_descriptions(stored.rows.dropna(subset='kind'))}"
-    return Section([_interval_claim(intervals), *_change_claims(detections)], text)
+        text += ["### What an alarm says", _descriptions(stored.rows.dropna(subset="kind"))]
+    return Section(
+        [], "\n\n".join(text), finding=_finding(detections), captions={"alarms": _CAPTION}
+    )
+
+
+def _finding(detections: pd.DataFrame) -> str:
+    real = detections[detections["real"]]
+    counts = (real if len(real) else detections).groupby("scheme", sort=False)[["found", "runs"]]
+    shares = (
+        f"{_PROSE[name]} {found / runs:.0%}" for name, found, runs in counts.sum().itertuples()
+    )
+    changed = "p(y|x)" if len(real) else "p(x) alone"
+    return f"Of changes in {changed} like those that we tuned on, {listed(shares)}."
 
 
 def _descriptions(rows: pd.DataFrame) -> str:
@@ -58,7 +85,7 @@ def _descriptions(rows: pd.DataFrame) -> str:
         ),
     )
     return (
-        "What the first alarm after each change says of it. The table gives the median distance in "
+        "The first alarm after each change describes it. The table gives the median distance in "
         "rows from its `start` to the true one, its commonest `kind`, the column that it most "
         "often names first, and the median and quartiles of its `size` among alarms of that kind. "
         "The true sizes are 1.5 for the offset, 2 for the slope, which is that of column 0, and 2 "
@@ -88,50 +115,45 @@ def _detection(row: Any) -> str:
     return f"{row.found}, after {row.delay:.0f} rows" if row.found else "0"
 
 
-def _interval_claim(intervals: pd.DataFrame) -> Claim:
-    ratios = intervals["measured"] / intervals["interval"]
-    held, certain = ratios >= 0.5, intervals["low"] >= intervals["interval"] / 2
-    return target(
-        "false alarms are at least half of `false_alarm_interval` apart",
-        f"{held.sum()} of {len(held)} cases"
-        + (f"; the least ratio is {ratios.min():.2f}" if intervals["false_alarms"].any() else ""),
-        held.all(),
-        f"In {certain.sum()} cases, so is the lower end of the measurement's interval.",
+def _against_the_request(intervals: pd.DataFrame) -> str:
+    """Says how often each scheme raised more false alarms than were asked for."""
+    counts = intervals.assign(
+        often=intervals["measured"] < intervals["interval"],
+        surely=intervals["high"] < intervals["interval"],
+    ).groupby("scheme", sort=False)
+    each = (
+        f"{own['often'].sum()} of {len(own)} cases for *{SCHEMES[scheme]}*"
+        for scheme, own in counts
     )
-
-
-def _change_claims(detections: pd.DataFrame) -> list[Claim]:
-    found, repeated = detections["found"].sum(), detections["repeated"].sum()
-    claims = [
-        target(
-            "one change gives one alarm",
-            f"{repeated} of the {found} runs that alarmed did so again",
-            repeated <= _MOST_REPEATED * found,
-            f"We allow {_MOST_REPEATED:.0%}, since a false alarm may follow a true one.",
+    text = f"False alarms come more often than was asked for in {listed(each)}."
+    if counts["often"].sum().any():
+        least = (intervals["measured"] / intervals["interval"]).min()
+        text += (
+            f" The shortest measured interval is {least:.2f} of the one asked for, and the whole "
+            f"95% interval falls short of it in {counts['surely'].sum().sum()} of those cases."
         )
+    return text
+
+
+def _totals(detections: pd.DataFrame) -> str:
+    def share(part: pd.DataFrame, column: str, of: str = "runs") -> str:
+        return f"{part[column].sum():,} of {part[of].sum():,}"
+
+    header = [
+        "Scheme",
+        "Finds a change in p(y|x)",
+        "Alarms when only p(x) changes",
+        "Alarms again after finding a change",
+        "Alarms before the change",
     ]
-    own = detections[detections["scheme"] == "conditional"].set_index("stream")
-    shares = own["found"] / own["runs"]
-    if len(quiet := shares[~own["real"]]):
-        claims.append(
-            target(
-                "`conditional=True` ignores a change in p(x) alone",
-                f"it alarms in {own['found'][quiet.index].sum()} of "
-                f"{own['runs'][quiet.index].sum()} runs",
-                quiet.max() <= _MOST_ON_COVARIATE_DRIFT,
-                f"We allow {_MOST_ON_COVARIATE_DRIFT:.0%} of the runs of each change.",
-            )
-        )
-    if len(real := shares[own["real"]]):
-        missed = real.index[real < _LEAST_ON_REAL_DRIFT]
-        claims.append(
-            target(
-                "`conditional=True` finds each change in p(y|x)",
-                f"{len(real) - len(missed)} of {len(real)} changes"
-                + "".join(f"; {name} in {real[name]:.0%} of runs" for name in missed),
-                missed.empty,
-                f"We ask for {_LEAST_ON_REAL_DRIFT:.0%} of runs. It can compare p(y|x) only where "
-                "both concepts have rows.",
-            )
-        )
-    return claims
+    lines = (
+        [
+            SCHEMES[scheme],
+            share(own[own["real"]], "found"),
+            share(own[~own["real"]], "found"),
+            share(own, "repeated", of="found"),
+            share(own, "early"),
+        ]
+        for scheme, own in detections.groupby("scheme", sort=False)
+    )
+    return f"These are the totals over all runs.\n\n{markdown_table(header, lines)}"

@@ -6,7 +6,7 @@ from scipy import stats
 from cdd_experiments.baselines import double_ml
 from cdd_experiments.datasets import r_tables
 from cdd_experiments.experiment import Section, Stored
-from cdd_experiments.reporting.presentation import duration, markdown_table
+from cdd_experiments.reporting.presentation import duration, markdown_table, span
 from cdd_experiments.studies.benchmark import ratios
 from cdd_experiments.studies.effect.simulation import OURS
 
@@ -19,6 +19,11 @@ QUANTITIES = {
     "named": "Named segment",
     "found": "Found segment",
 }
+_CAPTION = (
+    "Each panel is one quantity that `conditional_effect` estimates, and each row is one shift of "
+    "x or one real table. A point to the left of the grey line means intervals that are too short "
+    "or off centre."
+)
 
 
 def coverage_rows(stored: Stored) -> pd.DataFrame:
@@ -58,8 +63,8 @@ def report(stored: Stored) -> Section:
         f"shifts of x, over {generated.groupby(['setting', 'change'])['runs'].max().min():.0f} "
         "runs for each shift.",
         _table(generated, ["setting", "change"]),
-        "These are the same runs by the shift of x, pooled over the changes. The file "
-        "`coverage.md` has every cell.",
+        "These are the same runs by the shift of x, pooled over the changes. "
+        "[Another table](coverage.md) has every cell.",
         _table(generated, ["setting", "data"]),
     ]
     if not real.empty:
@@ -78,7 +83,22 @@ def report(stored: Stored) -> Section:
         text.append(f"{r_tables.ADVICE} This run left them out.")
     text += ["### Beside DoubleML", *_rival(stored)]
     tables = {"coverage.md": _table(rows, ["setting", "data", "change"]) + "\n"}
-    return Section([], "\n\n".join(text), tables)
+    finding = _finding(rows, confidence)
+    return Section([], "\n\n".join(text), tables, finding=finding, captions={"coverage": _CAPTION})
+
+
+def _finding(rows: pd.DataFrame, confidence: float) -> str:
+    """Gives the range over the rows of the page's tables, so that pooling hides no weak case."""
+    generated, real = rows[rows["p"] > 0], rows[rows["p"] == 0]
+    parts = (generated, "change"), (generated, "data"), (real, "data")
+    rates = pd.concat(coverage(part, ["setting", by]) for part, by in parts if len(part))
+    shifts, worst = rates[rates["quantity"] == "shift"], rates.sort_values("rate").iloc[0]
+    return (
+        f"The {confidence:.0%} interval of `conditional_effect` holds the true shift in "
+        f"{span(shifts['rate'], '.0%')} of runs, mostly on data that it was designed on; its "
+        f"weakest interval, for *{QUANTITIES[worst['quantity']].lower()}*, falls to "
+        f"{worst['rate']:.0%}."
+    )
 
 
 def _table(rows: pd.DataFrame, by: list[str]) -> str:

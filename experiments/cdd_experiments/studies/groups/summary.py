@@ -7,11 +7,16 @@ from matplotlib.figure import Figure
 from cdd_experiments.datasets import grouped, r_tables
 from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.reporting.comparisons import add_legend, dot_plot, mark, mark_level, rate_table
-from cdd_experiments.reporting.presentation import PAGE, markdown_table
+from cdd_experiments.reporting.presentation import PAGE, markdown_table, span
 from cdd_experiments.reporting.rates import shares
 
 _MEASURES = {"level": "False alarms", "power": "Power", "coverage": "Coverage"}
 _METHODS = {"grouped": "with groups", "ungrouped": "without groups"}
+_CAPTION = (
+    "Each band is one table whose rows depend on each other. With `groups=` the test is told which "
+    "rows belong together. The grey lines mark the level of the test and the confidence of the "
+    "interval."
+)
 
 
 def _named(rows: pd.DataFrame) -> pd.DataFrame:
@@ -31,7 +36,8 @@ def report(stored: Stored) -> Section:
         f"False alarms and power are those of `conditional_test` at level {config.level:g}, with "
         f"{config.permutations} draws from the null. Coverage is the share of the "
         f"{1 - config.level:.0%} intervals for `conditional_effect`'s shift that hold the planted "
-        "offset. Each entry has its 95% Wilson interval and its number of runs."
+        "offset. Each entry has its 95% Wilson interval and its number of runs. The handling of "
+        "groups was designed on these tables and designs, with other seeds."
         f"{_without_estimate(rows)}"
     ]
     if not real.empty:
@@ -64,7 +70,21 @@ def report(stored: Stored) -> Section:
             "Each entry is a median length, divided by the planted offset.",
             _lengths(rows),
         ]
-    return Section([], "\n\n".join(text))
+    finding = _finding(real if len(real) else generated, config.level)
+    return Section([], "\n\n".join(text), finding=finding, captions={"groups": _CAPTION})
+
+
+def _finding(rows: pd.DataFrame, level: float) -> str:
+    nulls = rows[rows["measure"] == "level"]
+    if nulls.empty:
+        return ""
+    rates = shares(nulls, ["name", "case"], "counted").groupby("name", sort=False)["rate"]
+    data = "generated" if rows["groups"].any() else "real"
+    each = " and ".join(f"{span(own, '.1%')} {name}" for name, own in rates)
+    return (
+        f"On {data} tables of dependent rows, which it was designed on, our test at level "
+        f"{100 * level:g}% has false alarms of {each}."
+    )
 
 
 def _without_estimate(rows: pd.DataFrame) -> str:

@@ -17,6 +17,10 @@ _WITH_ONE_ODD = {
     "named_odd": "Names the odd one",
     "named_another": "Names another",
 }
+_CAPTION = (
+    "In the first panel all samples share one law, so the rate should be near the grey line. In "
+    "the others one sample is odd, and a good method rejects, names that sample and names no other."
+)
 
 
 def _parts(stored: Stored) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -60,7 +64,13 @@ def report(stored: Stored) -> Section:
         "A ratio under 1 is in our favour, and its brackets hold a 95% bootstrap interval.",
         _times(odd),
     ]
-    return Section([], "\n\n".join(text))
+    power = odd.groupby("method")["rejected"].mean()
+    finding = (
+        f"With one odd sample in {config.odd.samples}, our test rejects in {power[OURS]:.0%} of "
+        f"runs, and testing every pair rejects in {power[PAIRS]:.0%}; with none, ours rejects in "
+        f"{nulls['rejected'].mean():.1%} at level {100 * config.level:g}%."
+    )
+    return Section([], "\n\n".join(text), finding=finding, captions={"ksample": _CAPTION})
 
 
 def _times(odd: pd.DataFrame) -> str:

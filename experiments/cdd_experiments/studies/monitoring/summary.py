@@ -7,11 +7,19 @@ import pandas as pd
 
 from cdd_experiments.datasets import grouped, r_tables
 from cdd_experiments.experiment import Section, Stored
-from cdd_experiments.reporting.presentation import markdown_table
+from cdd_experiments.reporting.presentation import markdown_table, span
 from cdd_experiments.studies.benchmark.ratios import ratio
 from cdd_experiments.studies.monitoring import race, scenarios
 from cdd_experiments.studies.monitoring.config import Config
 from cdd_experiments.studies.monitoring.scenarios import DESIGN_ROWS, ROWS_AFTER, ROWS_BEFORE
+
+_CAPTIONS = {
+    "streams": "The top panel shows the conditional scheme finding a rise that we planted in real "
+    "wages. The others show a year of real demand for electricity, and every alarm that each "
+    "scheme raises on it.",
+    "delays": "Each mark is one run's delay after a planted change, and the count on the right "
+    "says how many runs found it.",
+}
 
 
 def report(stored: Stored) -> Section:
@@ -27,7 +35,24 @@ def report(stored: Stored) -> Section:
             text += section(config, own)
     if config.electricity.methods and not (rows["part"] == "electricity").any():
         text.append(f"{r_tables.ADVICE} This run left them out.")
-    return Section([], "\n\n".join(text))
+    return Section([], "\n\n".join(text), finding=_finding(rows), captions=_CAPTIONS)
+
+
+def _finding(rows: pd.DataFrame) -> str:
+    entrants = rows[rows["part"] == "race"]
+    if entrants.empty:
+        planted = rows[rows["part"].str.endswith("change")]
+        if planted.empty:
+            return ""
+        found = planted["delay"].count()
+        return f"`DriftDetector` finds the planted change in {found} of {len(planted)} runs."
+    delays = entrants.assign(delay=entrants["delay"].fillna(ROWS_AFTER))
+    means = delays.pivot_table("delay", "interval", "entrant")
+    ratios = means[race.OURS] / means.drop(columns=race.OURS).min(axis=1)
+    return (
+        f"To find a rise in wages that it was designed on, our detector takes {span(ratios)} times "
+        "as many rows as the quickest rival with no more false alarms."
+    )
 
 
 def _found(runs: pd.DataFrame) -> str:

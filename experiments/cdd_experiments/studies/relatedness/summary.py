@@ -5,7 +5,7 @@ import pandas as pd
 from cdd_experiments.datasets import crossed_tasks, r_tables
 from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.methods import ADJUSTED, TITLES
-from cdd_experiments.reporting.presentation import duration, markdown_table
+from cdd_experiments.reporting.presentation import duration, markdown_table, span
 from cdd_experiments.studies.relatedness.intervals import AUCS, intervals, margin, part
 
 _HEADINGS = {
@@ -14,6 +14,10 @@ _HEADINGS = {
     "little under 0.5, because pairs with the same inputs more often differ in law:",
     "inputs_within_law_auc": "The same among pairs that share a law, where 0.5 is best:",
 }
+_CAPTION = (
+    "Each panel is one set of tasks. A measure of p(y|x) alone has its circle near 1, since it "
+    "tells different laws apart, and its square near 0.5, since it ignores different inputs."
+)
 
 
 def report(stored: Stored) -> Section:
@@ -36,7 +40,22 @@ def report(stored: Stored) -> Section:
         f"took {duration(timing['seconds'])}, and used {duration(timing['cpu_seconds'])} of "
         "processor time.",
     ]
-    return Section([], "\n\n".join(text), tables)
+    finding = _finding(stored) if len(rankings) and ADJUSTED in config.methods else ""
+    return Section(
+        [], "\n\n".join(text), tables, finding=finding, captions={"relatedness": _CAPTION}
+    )
+
+
+def _finding(stored: Stored) -> str:
+    aucs = intervals(stored, "laws_auc")["mean"].unstack()
+    finding = (
+        "`adjusted_divergence` tells tasks with different laws apart with an AUC of "
+        f"{span(aucs[ADJUSTED], '.3f')}"
+    )
+    rivals = aucs.drop(columns=ADJUSTED)
+    if rivals.empty:
+        return f"{finding}."
+    return f"{finding}; the best rival on each set of tasks has {span(rivals.max(axis=1), '.3f')}."
 
 
 def _introduction(stored: Stored, rankings: pd.DataFrame) -> str:
