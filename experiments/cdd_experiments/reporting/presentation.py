@@ -3,19 +3,25 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import matplotlib
 from cycler import cycler
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+# Matplotlib looks these up in the style's cycle, so figures take the user's colours.
+COLOURS = [f"C{index}" for index in range(len(_PALETTE))]
 # The width of a page's text, in inches. A figure this wide prints its fonts at their stated size.
 PAGE = 7.2
+# The width of one of a journal's two columns.
+COLUMN = 3.4
 STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=_PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "axes.titlesize": 8,
+    "axes.titlesize": "medium",
     "figure.constrained_layout.use": True,
-    "figure.labelsize": 8,
+    "figure.figsize": (6.4, 4.8),
+    "figure.labelsize": "medium",
     "figure.titlesize": 9,
     "font.size": 8,
     "image.cmap": "cividis",
@@ -23,8 +29,15 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "savefig.bbox": "tight",
     "savefig.dpi": 180,
+    # With a fixed salt, redrawing leaves an SVG file unchanged.
+    "svg.hashsalt": "cdd",
     "text.parse_math": False,
 }
+
+
+def in_a_column() -> bool:
+    """Returns whether the user wants figures so narrow that panels should be stacked."""
+    return matplotlib.rcParams["figure.figsize"][0] < (COLUMN + PAGE) / 2
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

@@ -24,6 +24,8 @@ _TERMS = {
     "width.",
     r"\bladder\b": "The *ladder* is our way to test several kernel widths at once, with "
     '`width="ladder"`.',
+    r"\bAlgorithm 1\b": "*Algorithm 1* is the paper's permutation test, which is "
+    "`permutation_test` here.",
     r"\b(KCI|RCIT|RCoT)\b": "KCI is the kernel test of conditional independence. RCIT and RCoT "
     "approximate it with random features.",
     r"\bcells?\b": "A *cell* is one independent piece of a run, such as one entry of a table.",
@@ -49,7 +51,7 @@ def page(run: RunFolder, section: Section) -> str:
 
 def tally(claims: list[Claim]) -> str:
     """Returns the number of claims with each verdict, as in "1 reproduced, 2 partly"."""
-    counts = Counter(claim.verdict for claim in claims)
+    counts: Counter[str] = Counter(claim.verdict for claim in claims)
     verdicts = "reproduced", "partly", "not reproduced"
     return ", ".join(f"{counts[verdict]} {verdict}" for verdict in verdicts if counts[verdict])
 

@@ -1,30 +1,42 @@
 """Figures, tables and Markdown reports, from stored runs alone."""
 
 import json
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import matplotlib
+from matplotlib.figure import Figure
 
 from cdd_experiments.experiment import UsageError
-from cdd_experiments.reporting.presentation import STYLE
+from cdd_experiments.reporting.fitting import fitted
+from cdd_experiments.reporting.looks import Look
 from cdd_experiments.runner import pages
 from cdd_experiments.runner.overview import overview
 from cdd_experiments.runner.pages import QUICK
 from cdd_experiments.runner.store import RunFolder, replacing, write_text
 
 
-def draw(folder: RunFolder) -> str:
+def save_figures(
+    plot: Callable[[], Mapping[str, Figure]], folder: Path, quick: bool, look: Look
+) -> None:
+    def marked() -> Mapping[str, Figure]:
+        figures = plot()
+        for figure in figures.values() if quick else []:
+            figure.text(0.5, 1, QUICK, ha="center", va="bottom", color="firebrick")
+        return figures
+
+    for name, figure, caution in fitted(marked, look):
+        if caution:
+            print(f"The figure {folder / name}.png {caution}")
+        for file, options in look.files(name).items():
+            with replacing(folder / file) as temporary:
+                figure.savefig(temporary, **options)
+
+
+def draw(folder: RunFolder, look: Look | None = None) -> str:
     """Writes a run's figures, tables and page; returns a summary for the terminal."""
     job, stored = folder.job(), folder.load()
     quick = job.profile == "quick"
-    with matplotlib.rc_context(STYLE):
-        for name, figure in job.module.plot(stored).items():
-            if quick:
-                figure.text(0.5, 1, QUICK, ha="center", va="bottom", color="firebrick")
-            # Without a date, redrawing leaves a committed PDF unchanged.
-            for suffix, metadata in (".png", None), (".pdf", {"CreationDate": None}):
-                with replacing(folder.path / f"{name}{suffix}") as temporary:
-                    figure.savefig(temporary, metadata=metadata)
+    save_figures(lambda: job.module.plot(stored), folder.path, quick, look or Look())
     section = job.module.report(stored)
     for name, table in section.tables.items():
         write_text(folder.path / name, f"{QUICK}\n\n{table}" if quick else table)

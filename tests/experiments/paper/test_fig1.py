@@ -47,3 +47,4 @@ def test_fig1_verdicts_follow_the_rows(
     assert [claim.verdict for claim in section.claims] == verdicts
     assert ("from 0.30 to 0.90 on nonlinear" in section.finding) == nonlinear_wants_wide
     assert f"short of that, by {0.9 - ladder:.2f}" in section.text
+    assert fig1.report(Stored(config, rows.assign(pvalue=0.01), {})).claims == []

@@ -15,8 +15,8 @@ _MARGIN = 0.1
 # The kernels that the paper advises for each case.
 _ADVICE = {"linear": "wide", "nonlinear": "narrow"}
 _CAPTION = (
-    "Each curve is the power of the paper's test as its kernel widens. The top row is the linear "
-    "case, and the bottom row the nonlinear one. The dashed lines are the power of our ladder."
+    "Each curve is the power of the paper's test as its kernel widens. The upper half is the "
+    "linear case, and the lower half the nonlinear one. The dashed lines are our ladder's power."
 )
 
 
@@ -34,10 +34,16 @@ def reading_title(stored: Stored, name: str) -> str:
 
 def report(stored: Stored) -> Section:
     config, curves = stored.config, _summaries(stored)
-    claims = []
-    for name, part in curves.groupby("reading", sort=False):
-        title, fitted = reading_title(stored, name), config.data[name].fitted
-        claims += [_preference(part, case, title, fitted) for case in CASES]
+    claims, untestable = [], []
+    for (name, case), part in curves.groupby(["reading", "case"], sort=False):
+        title = reading_title(stored, name)
+        if (part[["narrow", "wide"]] >= 1 - _MARGIN).all(axis=None):
+            untestable.append(
+                f" Under reading {title}, the {case} case has almost full power on both sides of "
+                "Silverman's width, so it can show no preference and gets no verdict."
+            )
+        else:
+            claims.append(_preference(part, case, title, config.data[name].fitted))
     inputs = "; ".join(
         f"{reading_title(stored, name)} has x ~ N({reading.mean:g}, {reading.spread:g}² I)"
         for name in config.readings
@@ -51,6 +57,7 @@ def report(stored: Stored) -> Section:
         "That is a second-order change however nonlinear the mean is, and as the kernel widens C "
         "tends to a multiple of the covariance, which measures it directly. The range of widths "
         "is our choice, and a ratio is a width divided by Silverman's."
+        f"{''.join(untestable)}"
         f"\n\n{_table(stored, curves)}\n\n### The ladder beside single widths\n\n{_ladder(curves)}"
     )
     if not min(config.ratios) <= 1 < max(config.ratios):
@@ -66,9 +73,9 @@ def _finding(stored: Stored, curves: pd.DataFrame) -> str:
         return "The widths of this run lie on one side of Silverman's, so it tests no advice."
     linear, nonlinear = ("from {:.2f} to {:.2f}".format(*means[case]) for case in CASES)
     return (
-        f"{'On fitted inputs, a' if unfitted.empty else 'A'} wider kernel takes the test's power "
-        f"{linear} on linear models, and {nonlinear} on nonlinear ones, where the paper advises "
-        "narrow kernels."
+        f"{'On fitted inputs, a' if unfitted.empty else 'A'} wider kernel takes the test's best "
+        f"power {linear} on linear models, and {nonlinear} on nonlinear ones, where the paper "
+        "advises narrow kernels."
     )
 
 
@@ -123,7 +130,6 @@ def _table(stored: Stored, curves: pd.DataFrame) -> str:
 
 
 def _preference(curves: pd.DataFrame, case: str, reading: str, fitted: bool) -> Claim:
-    curves = curves[curves["case"] == case]
     counts, advised = _preferences(curves), _ADVICE[case]
     narrow, wide = _best_powers(curves)
     agree, disagree = counts[advised], sum(counts.values()) - counts[advised]

@@ -10,7 +10,7 @@ from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import TITLES
 from cdd_experiments.paper.fig1.claims import power, reading_title
 from cdd_experiments.paper.fig1.simulation import CASES, CURVE
-from cdd_experiments.reporting.presentation import COLOURS, PAGE
+from cdd_experiments.reporting.presentation import COLOURS, COLUMN, PAGE, in_a_column
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
@@ -18,8 +18,10 @@ def plot(stored: Stored) -> dict[str, Figure]:
     single, ladder = power(stored)
     curves, ladders = single.sort_values("ratio").groupby(CURVE), ladder.set_index(CURVE)
     columns = list(itertools.product(config.readings, config.dimensions))
-    figure = Figure(figsize=(PAGE, 4.4))
-    panels = figure.subplots(len(CASES), len(columns), sharex=True, sharey=True, squeeze=False)
+    across = len(config.dimensions) if in_a_column() else len(columns)
+    down = len(CASES) * len(columns) // across
+    figure = Figure(figsize=(COLUMN, 1.4 + 1.3 * down) if in_a_column() else (PAGE, 4.4))
+    panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False)
     grid = itertools.product(CASES.items(), columns)
     for axes, ((case, (first, second)), (reading, p)) in zip(panels.flat, grid, strict=True):
         for method, colour in zip(config.methods, COLOURS, strict=False):

@@ -10,7 +10,7 @@ from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import ADJUSTED, POOR_OVERLAP, TITLES
 from cdd_experiments.paper.fig2.measuring import OURS
 from cdd_experiments.paper.fig2.scores import control_scores, described, scores
-from cdd_experiments.reporting.presentation import PAGE
+from cdd_experiments.reporting.presentation import COLUMN, PAGE, in_a_column
 
 _PANELS = [
     *("vn_correntropy", "vn_covariance", "conditional_kl"),
@@ -28,9 +28,10 @@ def plot(stored: Stored) -> dict[str, Figure]:
 
 def _panels(stored: Stored, scaling: str) -> Figure:
     aucs = scores(stored)["auc"]
-    figure = Figure(figsize=(PAGE, 4.2))
+    figure = Figure(figsize=(1.25 * COLUMN, 5.2) if in_a_column() else (PAGE, 4.2))
+    panels = figure.subplots(3, 2).T if in_a_column() else figure.subplots(2, 3)
     figure.suptitle(described(stored.config, scaling))
-    for axes, method in zip(figure.subplots(2, 3).flat, _PANELS, strict=True):
+    for axes, method in zip(panels.flat, _PANELS, strict=True):
         title = f"{TITLES[method]}: AUC {aucs[scaling, method]:.3f}"
         _matrix(axes, stored, stored.arrays[_name(scaling, method)], title)
     return figure

@@ -14,9 +14,9 @@ from cdd_experiments.reporting.rates import rejection_rates, rejects, with_inter
 _MUCH = 0.1
 _GROUP = ["family", "dimension"]
 _CAPTION = (
-    "Each curve is a test's rejection rate as the second sample's variance (top) or degrees of "
-    "freedom (bottom) move away from the first's. At *null* the two samples have one distribution. "
-    "MMD is the test by maximum mean discrepancy."
+    "Each curve is a test's rejection rate as the second sample's variance or degrees of freedom "
+    "move away from the first's. At *null* the two samples have one distribution. MMD is the test "
+    "by maximum mean discrepancy."
 )
 
 

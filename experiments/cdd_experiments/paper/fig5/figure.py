@@ -6,7 +6,7 @@ from pandas import DataFrame
 
 from cdd_experiments.experiment import Stored
 from cdd_experiments.paper.fig5.simulation import FAMILIES, FIRST, METHODS
-from cdd_experiments.reporting.presentation import COLOURS, PAGE
+from cdd_experiments.reporting.presentation import COLOURS, COLUMN, PAGE, in_a_column
 from cdd_experiments.reporting.rates import rejection_rates
 
 _PARAMETERS = {"gaussian": "Variance", "student": "Degrees of freedom"}
@@ -21,8 +21,13 @@ _LINES = {
 def plot(stored: Stored) -> dict[str, Figure]:
     config = stored.config
     rates = rejection_rates(stored.rows, ["family", "dimension", "second", "method"], config.level)
-    figure = Figure(figsize=(PAGE, 4.4))
-    panels = figure.subplots(len(FAMILIES), len(config.dimensions), sharey=True, squeeze=False)
+    families, dimensions = len(FAMILIES), len(config.dimensions)
+    if in_a_column():
+        figure = Figure(figsize=(COLUMN, 0.8 + 1.7 * dimensions))
+        panels = figure.subplots(dimensions, families, sharey=True, squeeze=False).T
+    else:
+        figure = Figure(figsize=(PAGE, 4.4))
+        panels = figure.subplots(families, dimensions, sharey=True, squeeze=False)
     groups = rates.sort_values("second").groupby(["family", "dimension"])
     for axes, ((family, dimension), points) in zip(panels.flat, groups, strict=True):
         _draw(axes, points)

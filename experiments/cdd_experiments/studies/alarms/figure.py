@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from cdd_experiments.datasets.generated_streams import CHANGES
 from cdd_experiments.experiment import Stored
-from cdd_experiments.reporting.presentation import COLOURS, PAGE
+from cdd_experiments.reporting.presentation import COLOURS, COLUMN, PAGE, in_a_column
 from cdd_experiments.studies.alarms import measures
 from cdd_experiments.studies.alarms.simulation import SCHEMES
 
@@ -14,8 +14,12 @@ _COLOURS = dict(zip(SCHEMES, COLOURS, strict=False))
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
-    figure = Figure(figsize=(PAGE, 4.2))
-    left, right = figure.subplots(1, 2, width_ratios=[1, 1.2])
+    if in_a_column():
+        figure = Figure(figsize=(COLUMN, 7.5))
+        left, right = figure.subplots(2, 1, height_ratios=[1, 1.8])
+    else:
+        figure = Figure(figsize=(PAGE, 4.2))
+        left, right = figure.subplots(1, 2, width_ratios=[1, 1.2])
     _intervals(left, stored)
     _delays(right, stored)
     figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=5)

@@ -15,8 +15,8 @@ _PROSE = {
     "paper": "the paper's finds",
 }
 _CAPTION = (
-    "The left panel shows how many rows pass between false alarms, so a point above the black "
-    "line means fewer alarms than were allowed. The right panel shows how soon each change is "
+    "The first panel shows how many rows pass between false alarms, so a point above the black "
+    "line means fewer alarms than were allowed. The second shows how soon each change is "
     "found."
 )
 

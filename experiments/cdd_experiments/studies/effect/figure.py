@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cdd_experiments.experiment import Stored
-from cdd_experiments.reporting.presentation import COLOURS, PAGE
+from cdd_experiments.reporting.presentation import COLOURS, COLUMN, PAGE, in_a_column
 from cdd_experiments.studies.effect.summary import QUANTITIES, coverage, coverage_rows
 
 
@@ -13,9 +13,15 @@ def plot(stored: Stored) -> dict[str, Figure]:
     table, names = coverage(rows, ["data"]), list(rows["data"].unique())
     is_real = table["data"].isin(rows.loc[rows["p"] == 0, "data"])
     quantities = [quantity for quantity in QUANTITIES if quantity in set(table["quantity"])]
-    figure = Figure(figsize=(PAGE, 1.2 + 0.17 * len(names)))
-    panels = figure.subplots(1, len(quantities), sharex=True, sharey=True)
-    for axes, quantity in zip(panels, quantities, strict=True):
+    across = min(3, len(quantities)) if in_a_column() else len(quantities)
+    down = -(-len(quantities) // across)
+    height = 0.7 + down * (0.5 + 0.17 * len(names))
+    figure = Figure(figsize=(COLUMN if in_a_column() else PAGE, height))
+    panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+    for axes in panels[len(quantities) :]:
+        axes.remove()
+    for axes, quantity in zip(panels, quantities, strict=False):
+        axes.tick_params(labelbottom=True)
         axes.axvline(stored.config.confidence, color="0.7", linewidth=0.8)
         for real, label in enumerate(["generated, by shift of x", "real table"]):
             part = table[(table["quantity"] == quantity) & (is_real == real)]

@@ -5,7 +5,13 @@ from matplotlib.figure import Figure
 
 from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.reporting.comparisons import add_legend, dot_plot, mark_level, rate_table
-from cdd_experiments.reporting.presentation import PAGE, duration, markdown_table
+from cdd_experiments.reporting.presentation import (
+    COLUMN,
+    PAGE,
+    duration,
+    in_a_column,
+    markdown_table,
+)
 from cdd_experiments.reporting.rates import shares
 from cdd_experiments.studies.benchmark import ratios
 from cdd_experiments.studies.ksample.simulation import OURS, PAIRS
@@ -84,8 +90,8 @@ def _times(odd: pd.DataFrame) -> str:
 
 def plot(stored: Stored) -> dict[str, Figure]:
     (nulls, odd), level, names = _parts(stored), stored.config.level, list(_NAMES.values())
-    figure = Figure(figsize=(PAGE, 2.2))
-    first, *others = figure.subplots(1, 1 + len(_WITH_ONE_ODD))
+    figure = Figure(figsize=(COLUMN, 3.8) if in_a_column() else (PAGE, 2.2))
+    first, *others = figure.subplots(*((2, 2) if in_a_column() else (1, 4))).flat
     alarms = shares(nulls, ["count", "name"], "rejected")
     dot_plot(first, alarms, "count", "name", names)
     first.set_title("No odd sample:\nrejects")
