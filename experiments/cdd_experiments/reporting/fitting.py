@@ -127,25 +127,26 @@ def _scale_artists(figure: Figure, text_scale: float, line_scale: float) -> None
         artist.set_linewidth(artist.get_linewidth() * line_scale)  # type: ignore[attr-defined]
 
 
+def _break_lines(text: Text, room: float) -> None:
+    """Breaks a text that is wider than `room` pixels, unless that takes many lines."""
+    # Matplotlib's own wrapping changes when the saved figure is cropped.
+    lines, excess = text.get_text().splitlines(), text.get_window_extent().width / room
+    if 1 < excess < 3:
+        letters = max(int(max(map(len, lines)) / excess), 1)
+        text.set_text("\n".join(textwrap.fill(x, letters, break_long_words=False) for x in lines))
+
+
 def _wrap_panel_titles(figure: Figure) -> None:
-    """Breaks a title or an x label that is wider than its panel, unless that takes many lines."""
     for axes in figure.axes:
         for text in axes.title, axes.xaxis.label:
-            words, excess = text.get_text(), text.get_window_extent().width / axes.bbox.width
-            if 1 < excess < 3:
-                letters = max(int(max(map(len, words.splitlines())) / excess), 1)
-                lines = (
-                    textwrap.fill(line, letters, break_long_words=False)
-                    for line in words.splitlines()
-                )
-                text.set_text("\n".join(lines))
+            _break_lines(text, axes.bbox.width)
 
 
 def _wrap(figure: Figure) -> None:
     """Breaks the titles, and the legends above and below the panels, into more lines."""
     for part in figure, *figure.subfigs:
         for text in part.texts:
-            text.set_wrap(True)
+            _break_lines(text, 0.94 * part.get_window_extent().width)
     handles = {
         label: handle
         for axes in figure.axes
@@ -157,7 +158,10 @@ def _wrap(figure: Figure) -> None:
         if box.width <= 0.97 * figure.bbox.width or not handles.keys() >= set(labels):
             continue
         side = "upper" if box.y0 + box.y1 > figure.bbox.height else "lower"
-        options = {"loc": f"outside {side} center", "markerscale": legend.markerscale}
+        options: dict[str, Any] = {
+            "loc": f"outside {side} center",
+            "markerscale": legend.markerscale,
+        }
         for columns in range(min(len(labels), 5), 0, -1):
             legend.remove()
             legend = figure.legend([handles[x] for x in labels], labels, ncols=columns, **options)

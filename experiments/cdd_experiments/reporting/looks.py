@@ -71,7 +71,7 @@ class Look:
         }
 
 
-def _read(name: str) -> dict[str, Any]:
+def _read(name: str) -> dict[Any, Any]:
     if name in matplotlib.style.library:
         return dict(matplotlib.style.library[name])
     path = Path(name).expanduser()
