@@ -17,6 +17,10 @@ redraw: null  # a stored run's folder, or results: redraw it, and compute nothin
 publish: false  # copy the run into results_dir, and rewrite the report there
 results_dir: results
 
+style: null  # a Matplotlib style's name or file, laid over ours
+figure_width: null  # in inches, such as 3.4 for one column of a journal
+formats: [pdf]  # of pdf, svg and tiff; a PNG is always written
+
 parts: 1  # split the run's cells over this many jobs, which share run_dir
 part: 0  # which of them this job is; sweep it with 'part=range(PARTS)'
 merge: null  # a split run's folder: finish it, or name the cells that it lacks

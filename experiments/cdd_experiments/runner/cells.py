@@ -7,6 +7,7 @@ import jax
 from tqdm import tqdm
 
 from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
+from cdd_experiments.reporting.looks import Look
 from cdd_experiments.runner import folders, provenance, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import RunFolder
@@ -27,7 +28,7 @@ def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
             if missing := _missing(folder):
                 print(f"{len(missing)} cells were skipped; repeat without skip to compute them.")
                 return None
-            return _finish(folder)
+            return _finish(folder, actions.look)
 
     # The folder is free while a part computes, and the part that ends last finishes the run.
     with folders.held(folder, part=f"{actions.part}-of-{actions.parts}", wait=False):
@@ -36,10 +37,10 @@ def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
         if missing := _missing(folder):
             print(f"Part {actions.part} is done; other parts have {len(missing)} cells left.")
             return None
-        return _finish(folder)
+        return _finish(folder, actions.look)
 
 
-def merge(folder: RunFolder) -> RunFolder:
+def merge(folder: RunFolder, look: Look) -> RunFolder:
     """Finishes a run from its stored cells, or names those that it lacks."""
     folder.job()  # Refuses a folder that is no run, before a lock is left in it.
     with folders.held(folder):
@@ -48,7 +49,7 @@ def merge(folder: RunFolder) -> RunFolder:
                 f"{folder.path} lacks {len(missing)} cells; repeat its command to compute only "
                 f"these: {'; '.join(cell.name for cell in missing)}"
             )
-        return _finish(folder)
+        return _finish(folder, look)
 
 
 def _cells(job: Job, data: Any = None) -> list[Cell]:
@@ -97,8 +98,8 @@ def _compute(job: Job, pending: list[Cell], total: int, folder: RunFolder) -> No
             folder.save(cell, output, time.perf_counter() - start)
 
 
-def _finish(folder: RunFolder) -> RunFolder:
+def _finish(folder: RunFolder, look: Look) -> RunFolder:
     if not folder.finished:
         folder.finish(_cells(folder.job()))
-    print(reports.draw(folder))
+    print(reports.draw(folder, look))
     return folder

@@ -16,7 +16,7 @@ from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
 def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
     """Does what `actions` ask. With `reuse`, as in a sweep, a finished job is not recomputed."""
     if actions.redraw and actions.redraw.resolve() == actions.results_dir.resolve():
-        print(f"Report: {_redraw_results(actions.results_dir).resolve()}")
+        print(f"Report: {_redraw_results(actions).resolve()}")
     elif folder := _drawn_run(job, actions, reuse):
         print(f"Report: {_report(folder, actions).resolve()}")
 
@@ -29,8 +29,8 @@ def _drawn_run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
     folder = RunFolder(stored)
     _check_publishable(folder.job(), actions)
     if actions.merge:
-        return cells.merge(folder)
-    summary = reports.draw(folder)
+        return cells.merge(folder, actions.look)
+    summary = reports.draw(folder, actions.look)
     if folder.job().name not in PUBLISHED:
         print(summary)
     return folder
@@ -69,11 +69,12 @@ def _report_results(results_dir: Path) -> Path:
     return results_dir / "README.md"
 
 
-def _redraw_results(results_dir: Path) -> Path:
+def _redraw_results(actions: Actions) -> Path:
+    results_dir = actions.results_dir
     if not (runs := _published_runs(results_dir)):
         raise UsageError(f"{results_dir} holds no runs; run this in a clone, or set results_dir.")
     for run in tqdm(runs, "redraw", unit="run", delay=1):
-        reports.draw(run)
+        reports.draw(run, actions.look)
     return _report_results(results_dir)
 
 

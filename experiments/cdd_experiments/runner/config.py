@@ -1,16 +1,22 @@
 """The top-level config, checked."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
-from cdd_experiments.experiment import Count, Experiment, Settings, UsageError
+from cdd_experiments.experiment import Count, Experiment, Positive, Settings, UsageError
+from cdd_experiments.reporting.looks import Format, Look
 from cdd_experiments.runner.registry import EXPERIMENTS
 
 Checked = TypeVar("Checked", bound=Settings)
 # Hydra reads a name such as 2024 as a number.
 Folder = Annotated[Path, BeforeValidator(lambda name: str(name) if type(name) is int else name)]
+Item = TypeVar("Item")
+OneOrMore = Annotated[
+    list[Item], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 
 class Actions(Settings):
@@ -25,6 +31,13 @@ class Actions(Settings):
     part: Annotated[int, Field(ge=0, strict=True)]
     merge: Folder | None
     skip: dict[str, Any] | None
+    style: OneOrMore[str] | None = None
+    figure_width: Annotated[Positive, Field(ge=2, le=50)] | None = None
+    formats: OneOrMore[Format] = Field(["pdf"])
+
+    @cached_property
+    def look(self) -> Look:
+        return Look.of(self.style or [], self.figure_width, self.formats)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -36,6 +49,8 @@ class Actions(Settings):
             raise UsageError("skip leaves a run to be finished later; add run_dir=FOLDER.")
         if self.merge and self.redraw:
             raise UsageError("merge and redraw are both set; merge also draws, so drop redraw.")
+        # Reading the style now refuses a bad one before anything is computed.
+        _ = self.look
         return self
 
 

@@ -32,11 +32,11 @@ def save_figures(
                 figure.savefig(temporary, **options)
 
 
-def draw(folder: RunFolder, look: Look | None = None) -> str:
+def draw(folder: RunFolder, look: Look) -> str:
     """Writes a run's figures, tables and page; returns a summary for the terminal."""
     job, stored = folder.job(), folder.load()
     quick = job.profile == "quick"
-    save_figures(lambda: job.module.plot(stored), folder.path, quick, look or Look())
+    save_figures(lambda: job.module.plot(stored), folder.path, quick, look)
     section = job.module.report(stored)
     for name, table in section.tables.items():
         write_text(folder.path / name, f"{QUICK}\n\n{table}" if quick else table)

@@ -88,6 +88,18 @@ def test_redrawing_computes_nothing(cdd, monkeypatch):
     assert {path: path.read_bytes() for path in drawn} == drawn
 
 
+def test_the_figures_follow_the_style_and_the_formats(cdd, blank_figure):
+    with pytest.raises(UsageError, match="did you mean ggplot"):
+        cdd(*TINY, "run_dir=mine", "style=gplot")
+    assert not Path("mine").exists()
+    cdd(*TINY, "run_dir=mine", "formats=[svg,tiff]")
+    drawn = {path.suffix: path.read_bytes() for path in Path("mine").glob("table1.*")}
+    assert drawn.keys() == {".png", ".svg", ".tiff", ".md", ".tex"}
+    cdd("redraw=mine", "style=dark_background", "formats=pdf")
+    assert Path("mine/table1.png").read_bytes() != drawn[".png"]
+    assert Path("mine/table1.pdf").exists()
+
+
 def test_only_a_request_publishes_and_never_a_quick_run(cdd, blank_figure):
     cdd(*TINY, "profile=quick", "run_dir=quick")
     for overrides in ("profile=quick",), ("redraw=quick",):
