@@ -91,10 +91,10 @@ def _sweep_job(config: DictConfig) -> None:
 
 
 def _finish_sweeps() -> None:
-    for sweep in Planner.begun:
+    for sweep, look in Planner.begun:
         # A sweep that was refused before any job began has nothing to report.
         if sweep.notes():
-            finish_sweep(sweep)
+            finish_sweep(sweep, look)
 
 
 def _choices(group: str) -> str:

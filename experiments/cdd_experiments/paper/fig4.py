@@ -34,4 +34,5 @@ def report(stored: Stored) -> Section:
         ),
         *claims.correntropy_claim(stored),
     ]
-    return Section(found, summary.text(stored))
+    captions = {"fig4": summary.CAPTION}
+    return Section(found, summary.text(stored), finding=summary.finding(stored), captions=captions)

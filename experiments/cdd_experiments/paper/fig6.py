@@ -24,7 +24,7 @@ __all__ = ["TITLE", "Config", "cells", "plot", "report", "run"]
 
 _EXAMPLES = 3
 # Chosen pixels lie on edges if their mean percentile of edge strength is this; chance is 50.
-_ON_EDGES = 75
+_ON_EDGES, _NEAR_EDGES = 75, 60
 
 
 class Config(selection.Config):
@@ -59,7 +59,15 @@ def report(stored: Stored) -> Section:
         *_edge_claim(stored),
     ]
     credit = "\n\nThe faces are by AT&T Laboratories Cambridge."
-    return Section(found, summary.text(stored) + (credit if stored.config.data == ["orl"] else ""))
+    return Section(
+        found,
+        summary.text(stored) + (credit if stored.config.data == ["orl"] else ""),
+        finding=summary.finding(stored),
+        captions={
+            "accuracy": summary.CAPTION,
+            "pixels": "The chosen pixels, on three faces and on the mean strength of edges.",
+        },
+    )
 
 
 def _shown(config: Config) -> list[str]:
@@ -98,7 +106,7 @@ def _edge_claim(stored: Stored) -> Iterator[Claim]:
         for fold in range(config.folds)
     )
     papers = means.filter(like="vn_correntropy")
-    in_part = (papers.min() > 50).any()
+    in_part = (papers.mean() >= _NEAR_EDGES).any()
     yield Claim(
         "The chosen pixels always lie on edges",
         "; ".join(
@@ -107,6 +115,6 @@ def _edge_claim(stored: Stored) -> Iterator[Claim]:
         ),
         verdict(papers.iloc[:, 0].mean() >= _ON_EDGES, in_part),
         "The chosen pixels' mean percentile of edge strength, which is the Sobel gradient averaged "
-        f"over images, with its range over folds. Chance is 50. We ask for {_ON_EDGES}; over 50 in "
-        "every fold counts in part.",
+        f"over images, with its range over folds. Chance is 50. We ask for {_ON_EDGES}, and "
+        f"{_NEAR_EDGES} in any reading counts in part.",
     )

@@ -45,7 +45,10 @@ def dot_plot(
         part, look = rates[rates[across] == name], series.index(name)
         heights = part[down].map(bands.index) + 0.8 * ((place + 0.5) / len(drawn) - 0.5)
         margins = np.abs(part[["low", "high"]].to_numpy().T - part["rate"].to_numpy())
-        style = {"fmt": _MARKERS[look], "color": COLOURS[look], "markersize": 2.5, "linewidth": 0.6}
+        # A user's own methods may outnumber the markers, and then pair them with other colours.
+        lap, look = divmod(look, len(_MARKERS))
+        colour = COLOURS[(look + lap) % len(COLOURS)]
+        style = {"fmt": _MARKERS[look], "color": colour, "markersize": 2.5, "linewidth": 0.6}
         axes.errorbar(part["rate"], heights, xerr=margins, label=name, **style)  # type: ignore[arg-type]
     axes.set_yticks(range(len(bands)), bands)
     axes.set(xlim=(-0.04, 1.04), ylim=(len(bands) - 0.5, -0.5))

@@ -7,6 +7,7 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from cdd_experiments.experiment import UsageError
+from cdd_experiments.reporting.looks import Look
 from cdd_experiments.runner import cells, folders, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.registry import PUBLISHED
@@ -21,12 +22,12 @@ def execute(job: Job, actions: Actions, reuse: bool = False) -> Path | None:
     """
     stored = actions.redraw or actions.merge
     if actions.redraw and actions.redraw.resolve() == actions.results_dir.resolve():
-        print(f"Report: {_redraw_results(actions.results_dir).resolve()}")
+        print(f"Report: {_redraw_results(actions).resolve()}")
         return None
     if stored and (sweep := SweepFolder(stored)).started:
         if actions.publish:
             raise UsageError(f"{stored} is a sweep; publish one of its runs with redraw=FOLDER.")
-        finish_sweep(sweep, gather=actions.merge is not None)
+        finish_sweep(sweep, actions.look, gather=actions.merge is not None)
         return None
     if folder := _drawn_run(job, actions, reuse):
         print(f"Report: {_report(folder, actions).resolve()}")
@@ -34,14 +35,14 @@ def execute(job: Job, actions: Actions, reuse: bool = False) -> Path | None:
     return actions.run_dir
 
 
-def finish_sweep(sweep: SweepFolder, gather: bool = True) -> None:
+def finish_sweep(sweep: SweepFolder, look: Look, gather: bool = True) -> None:
     """Joins the rows of a sweep's jobs if asked to, and writes its figures and report."""
     # A single run need not wait for these imports.
     from cdd_experiments.runner.sweeps import gathering, report
 
     if gather:
         gathering.gather(sweep)
-    if summary := report.draw(sweep):
+    if summary := report.draw(sweep, look):
         print(summary)
 
 
@@ -53,8 +54,8 @@ def _drawn_run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
     folder = RunFolder(stored)
     _check_publishable(folder.job(), actions)
     if actions.merge:
-        return cells.merge(folder)
-    summary = reports.draw(folder)
+        return cells.merge(folder, actions.look)
+    summary = reports.draw(folder, actions.look)
     if folder.job().name not in PUBLISHED:
         print(summary)
     return folder
@@ -93,11 +94,12 @@ def _report_results(results_dir: Path) -> Path:
     return results_dir / "README.md"
 
 
-def _redraw_results(results_dir: Path) -> Path:
+def _redraw_results(actions: Actions) -> Path:
+    results_dir = actions.results_dir
     if not (runs := _published_runs(results_dir)):
         raise UsageError(f"{results_dir} holds no runs; run this in a clone, or set results_dir.")
     for run in tqdm(runs, "redraw", unit="run", delay=1):
-        reports.draw(run)
+        reports.draw(run, actions.look)
     return _report_results(results_dir)
 
 
@@ -118,7 +120,7 @@ def _check_publishable(job: Job, actions: Actions) -> None:
 
 def _publish(folder: RunFolder, published: RunFolder) -> None:
     """Copies a run over the published one. If cut short, the same command completes it."""
-    ignored = shutil.ignore_patterns(".*", "report.md", CHECKPOINTS)
+    ignored = shutil.ignore_patterns(".*", CHECKPOINTS)
     shutil.copytree(folder.path, published.path, ignore=ignored, dirs_exist_ok=True)
     for figure in [*published.path.glob("*.png"), *published.path.glob("*.pdf")]:
         if not (folder.path / figure.name).exists():

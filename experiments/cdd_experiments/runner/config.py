@@ -1,20 +1,38 @@
 """The top-level config, checked."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, model_validator
 
-from cdd_experiments.experiment import Count, Experiment, Settings, UsageError
+from cdd_experiments.experiment import Count, Experiment, Positive, Settings, UsageError
+from cdd_experiments.reporting.looks import Format, Look
 from cdd_experiments.runner.own_experiment import OwnExperiment
 from cdd_experiments.runner.registry import EXPERIMENTS
 
 Checked = TypeVar("Checked", bound=Settings)
 # Hydra reads a name such as 2024 as a number.
 Folder = Annotated[Path, BeforeValidator(lambda name: str(name) if type(name) is int else name)]
+Item = TypeVar("Item")
+OneOrMore = Annotated[
+    list[Item], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 
-class Actions(Settings):
+class Appearance(Settings):
+    """The keys that say how figures look."""
+
+    style: OneOrMore[str] | None = None
+    figure_width: Annotated[Positive, Field(ge=2, le=50)] | None = None
+    formats: OneOrMore[Format] = Field(["pdf"])
+
+    @cached_property
+    def look(self) -> Look:
+        return Look.of(self.style or [], self.figure_width, self.formats)
+
+
+class Actions(Appearance):
     """What to do and where. None of it changes a number, and none of it is stored."""
 
     output_dir: Folder
@@ -37,6 +55,8 @@ class Actions(Settings):
             raise UsageError("skip leaves a run to be finished later; add run_dir=FOLDER.")
         if self.merge and self.redraw:
             raise UsageError("merge and redraw are both set; merge also draws, so drop redraw.")
+        # Reading the style now refuses a bad one before anything is computed.
+        _ = self.look
         return self
 
 
@@ -70,6 +90,10 @@ def parse(config: Any) -> tuple[Job, Actions]:
     """Splits the composed config into its two parts."""
     actions = {key: config.pop(key) for key in Actions.model_fields if key in config}
     return parse_job(config), _validated(Actions, actions)
+
+
+def parse_look(config: Any) -> Look:
+    return _validated(Appearance, config).look
 
 
 def parse_job(config: dict[str, Any]) -> Job:

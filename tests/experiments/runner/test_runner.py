@@ -92,6 +92,18 @@ def test_redrawing_computes_nothing(cdd, monkeypatch):
     assert {path: path.read_bytes() for path in drawn} == drawn
 
 
+def test_the_figures_follow_the_style_and_the_formats(cdd, blank_figure):
+    with pytest.raises(UsageError, match="did you mean ggplot"):
+        cdd(*TINY, "run_dir=mine", "style=gplot")
+    assert not Path("mine").exists()
+    cdd(*TINY, "run_dir=mine", "formats=[svg,tiff]")
+    drawn = {path.suffix: path.read_bytes() for path in Path("mine").glob("table1.*")}
+    assert drawn.keys() == {".png", ".svg", ".tiff", ".md", ".tex"}
+    cdd("redraw=mine", "style=dark_background", "formats=pdf")
+    assert Path("mine/table1.png").read_bytes() != drawn[".png"]
+    assert Path("mine/table1.pdf").exists()
+
+
 def test_only_a_request_publishes_and_never_a_quick_run(cdd, blank_figure):
     cdd(*TINY, "profile=quick", "run_dir=quick")
     for overrides in ("profile=quick",), ("redraw=quick",):
@@ -111,7 +123,8 @@ def test_only_a_request_publishes_and_never_a_quick_run(cdd, blank_figure):
     assert not Path("results/table1/older.png").exists()
     assert not Path("results/table1/checkpoints").exists()
     assert Path("results/table1/rows.csv").read_bytes() == Path("full/rows.csv").read_bytes()
-    assert "(table1/table1.png)" in Path("results/README.md").read_text(encoding="utf-8")
+    assert "(table1/report.md)" in Path("results/README.md").read_text(encoding="utf-8")
+    assert "(table1.png)" in Path("results/table1/report.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -154,14 +167,14 @@ def test_one_command_redraws_every_published_run(cdd, blank_figure):
         cdd("redraw=results")
     cdd(*TINY, "publish=true")
     cdd("experiment=fig7", "publish=true")
-    drawn = [*Path("results").glob("*/*.p[nd][gf]"), Path("results/README.md")]
+    drawn = [*Path("results").glob("*/*.p[nd][gf]"), *Path("results").glob("**/[Rr][Ee]*.md")]
     contents = [path.read_bytes() for path in drawn]
     for path in drawn:
         path.unlink()
     cdd("redraw=results")
-    assert len(drawn) == 5
+    assert len(drawn) == 7
     assert [path.read_bytes() for path in drawn] == contents
-    assert "| `cdd experiment=fig7` | 0 s | none to test |" in drawn[-1].read_text(encoding="utf-8")
+    assert "`cdd experiment=fig7`" in Path("results/fig7/report.md").read_text(encoding="utf-8")
 
 
 def test_skipped_cells_are_computed_later_and_give_the_rows_of_one_run(cdd, blank_figure, capsys):

@@ -105,7 +105,13 @@ def report(stored: Stored) -> Section:
         "takes the adversarial setting with the least mean W2 among those "
         f"within {_TOLERATED_EXCESS:.0%} of the plain error: {_best(tried)}."
     )
-    return Section([], f"{text}\n\n{table}")
+    finding = (
+        f"Over {len(config.adversaries)} settings of the adversarial autoencoder and "
+        f"{len(config.weights)} weights of `prior_loss`, the codes' sliced W2 to the prior runs "
+        f"from {tried['distance'].min():.3f} to {tried['distance'].max():.3f}."
+    )
+    caption = "Each setting's distance to the prior, against the error that it adds."
+    return Section([], f"{text}\n\n{table}", finding=finding, captions={"trade-off": caption})
 
 
 def _tried(stored: Stored) -> pd.DataFrame:

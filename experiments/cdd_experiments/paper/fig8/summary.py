@@ -17,6 +17,11 @@ _PAPERS_PRIORS = ["gaussian", "laplace"]
 # The shares of the parameters that must be saved for "much fewer" to hold, and to hold in part.
 _MUCH_FEWER = 0.5
 _FEWER = 0.1
+_CAPTIONS = {
+    "codes": "The codes of held-out images, for each prior and each way of training.",
+    "samples": "Images decoded from draws of the prior.",
+    "training": "How each model's scores change during training.",
+}
 # A table's heading for each column of the rows, and how to write its values.
 Columns = Mapping[str, tuple[str, Callable[[Any], str]]]
 
@@ -35,7 +40,23 @@ def report(stored: Stored) -> Section:
         _separations(config, reference),
     ]
     claims = [*_prior_claim(config, rows, reference), *_parameter_claim(rows)]
-    return Section(claims, "\n\n".join(filter(None, parts)))
+    text = "\n\n".join(filter(None, parts))
+    return Section(claims, text, finding=_finding(config, rows), captions=_CAPTIONS)
+
+
+def _finding(config: Config, rows: pd.DataFrame) -> str:
+    prior = config.priors[0]
+    own = rows[rows["prior"] == prior].groupby(["method", "reading"])[f"to {prior}"].mean()
+    best = own.groupby("method").min()
+    names = {"Eq. 24 at its best": EQ24, "our `prior_loss`": ["prior_loss"]}
+    names["a discriminator"] = ["adversarial"]
+    entries = [
+        f"{found.min():.2f} with {name}"
+        for name, methods in names.items()
+        if len(found := best.filter(methods))
+    ]
+    opening = f"The distance from an autoencoder's codes to the {priors.TITLES[prior]} prior is "
+    return f"{opening}{', '.join(entries)}." if entries else ""
 
 
 def _prior_claim(config: Config, rows: pd.DataFrame, reference: pd.DataFrame) -> Iterator[Claim]:

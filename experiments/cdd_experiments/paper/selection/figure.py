@@ -69,4 +69,4 @@ def _draw(axes: Axes, table: pd.DataFrame, ranks: pd.Series, heading: str) -> No
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
     axes.set(title=heading, xlabel="Columns chosen")
-    axes.legend(loc="lower right", fontsize=7)
+    axes.legend(loc="lower right", fontsize="small")

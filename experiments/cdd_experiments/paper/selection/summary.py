@@ -7,10 +7,16 @@ from scipy import stats
 
 from cdd_experiments.datasets.classification import TITLES
 from cdd_experiments.experiment import Stored
+from cdd_experiments.methods import TITLES as METHODS
 from cdd_experiments.paper.selection import published
 from cdd_experiments.paper.selection.config import KL, OURS, RANDOM, Config, title
 from cdd_experiments.paper.selection.ranks import average_ranks, curves
 from cdd_experiments.reporting.presentation import markdown_table
+
+CAPTION = (
+    "Test accuracy against the number of columns chosen. The legends give each method's average "
+    "rank, where 1 is best."
+)
 
 
 def text(stored: Stored) -> str:
@@ -19,6 +25,25 @@ def text(stored: Stored) -> str:
         parts += [" ".join([f"**{TITLES[data]}.**", *_standings(stored, data)])]
         parts += [_table(stored, data), *_choices(stored, data)]
     return "\n\n".join(parts)
+
+
+def finding(stored: Stored) -> str:
+    """Says where vN(C), which the paper puts first, stands among the paper's methods."""
+    config = stored.config
+    if not (readings := published.readings(config)):
+        return ""
+    methods, places = published.methods(config, readings[0]), []
+    for data in config.data:
+        ranks = average_ranks(curves(stored.rows, data)[list(methods)])
+        best = ranks.idxmin()
+        places.append(
+            f"{ranks[f'vn_correntropy/{readings[0]}']:.1f} on {TITLES[data]} (best: "
+            f"{METHODS.get(methods[best], best)}, {ranks[best]:.1f})"
+        )
+    return (
+        f"Among the paper's {len(methods)} ways to choose columns, vN(C) has an average rank of "
+        f"{' and '.join(places)}."
+    )
 
 
 def _protocol(config: Config) -> str:

@@ -12,23 +12,28 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, read_write
 
 from cdd_experiments.experiment import UsageError
+from cdd_experiments.reporting.looks import Look
+from cdd_experiments.runner.config import Appearance, parse_look
 from cdd_experiments.runner.sweeps.folder import Plan, SweepFolder
 
 
 class Planner(Callback):
     """Hydra calls no callback after a sweep in which a job failed, so `cli` finishes `begun`."""
 
-    begun: ClassVar[list[SweepFolder]] = []
+    begun: ClassVar[list[tuple[SweepFolder, Look]]] = []
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         hydra = config.hydra
         sweep = SweepFolder(Path(hydra.sweep.dir).absolute())
         try:
+            # A key that is itself swept has its default here.
+            keys = OmegaConf.masked_copy(config, list(Appearance.model_fields))
+            look = parse_look(OmegaConf.to_container(keys))
             sweep.start(Plan(arguments=sys.argv[1:], jobs=_jobs(hydra)))
         except (UsageError, OSError) as error:
             # Hydra would turn an ordinary exception into a warning, and carry on.
             sys.exit(f"cdd: {error}")
-        self.begun.append(sweep)
+        self.begun.append((sweep, look))
         # Each job composes its own config, and must find this folder even if `output_dir` is swept.
         with read_write(hydra.overrides.hydra):
             folder = json.dumps(sweep.path.as_posix(), ensure_ascii=False)

@@ -3,16 +3,17 @@
 import io
 import re
 import shlex
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import quote
 
-import matplotlib
 import pandas as pd
 
 from cdd_experiments.compare.text import code_span, counted
-from cdd_experiments.reporting.presentation import STYLE, markdown_table
-from cdd_experiments.runner.reports import QUICK
-from cdd_experiments.runner.store import reading, replacing, whole_text, write_text
+from cdd_experiments.reporting.looks import Format, Look
+from cdd_experiments.reporting.presentation import markdown_table
+from cdd_experiments.runner.pages import QUICK
+from cdd_experiments.runner.reports import save_figures
+from cdd_experiments.runner.store import reading, whole_text, write_text
 from cdd_experiments.runner.sweeps import figure
 from cdd_experiments.runner.sweeps.folder import Entry, SweepFolder
 from cdd_experiments.runner.sweeps.gathering import JOB, distinct_runs
@@ -26,7 +27,7 @@ _INTERVALS = (
 _REMEDY = "Repeat the command to compute only what is missing."
 
 
-def draw(sweep: SweepFolder) -> str:
+def draw(sweep: SweepFolder, look: Look) -> str:
     """Writes the figures and report.md; returns a summary for the terminal."""
     record = sweep.record()
     with reading(sweep.path / "summary.csv", "join the sweep's rows again with merge=") as path:
@@ -43,10 +44,10 @@ def draw(sweep: SweepFolder) -> str:
         points = summary[summary[JOB].isin([run.number for run in own])]
         if len(own) > 1 and len(points):
             figures.add(stem := "sweep-" + re.sub(r"[^\w-]", "_", name))
-            _save_figure(sweep, stem, points, own)
+            _save_figure(sweep, stem, points, own, look)
             comparisons += [f"## {code_span(name)}", *_comparison(stem, points, own)]
-    for path in [*sweep.path.glob("sweep-*.png"), *sweep.path.glob("sweep-*.pdf")]:
-        if path.stem not in figures:
+    for path in sweep.path.glob("sweep-*.*"):
+        if path.suffix[1:] in get_args(Format) and path.stem not in figures:
             path.unlink()
     parts = [
         "# A sweep",
@@ -67,14 +68,11 @@ def draw(sweep: SweepFolder) -> str:
     return "\n".join([*lines, f"Sweep's report: {(sweep.path / 'report.md').resolve()}"])
 
 
-def _save_figure(sweep: SweepFolder, stem: str, points: pd.DataFrame, runs: list[Entry]) -> None:
-    with matplotlib.rc_context(STYLE):
-        drawn = figure.plot(points, runs)
-        if any(run.quick for run in runs):
-            drawn.suptitle(QUICK, color="firebrick", size="medium")
-        for suffix, metadata in (".png", None), (".pdf", {"CreationDate": None}):
-            with replacing(sweep.path / f"{stem}{suffix}") as temporary:
-                drawn.savefig(temporary, metadata=metadata)
+def _save_figure(
+    sweep: SweepFolder, stem: str, points: pd.DataFrame, runs: list[Entry], look: Look
+) -> None:
+    quick = any(run.quick for run in runs)
+    save_figures(lambda: {stem: figure.plot(points, runs)}, sweep.path, quick, look)
 
 
 def _comparison(stem: str, points: pd.DataFrame, runs: list[Entry]) -> list[str]:

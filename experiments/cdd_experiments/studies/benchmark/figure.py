@@ -19,6 +19,12 @@ _WAY_COLOURS = {"jitted": COLOURS[0], "compiled": COLOURS[0], "direct": COLOURS[
 _CALL_COLOURS = COLOURS[5], COLOURS[0]
 _NULL_LOOKS = ("o", COLOURS[6]), ("s", COLOURS[1])
 _OFFSETS = -0.2, 0.2
+CAPTIONS = {
+    "benchmark": "The time of a first call and of later ones, and each test's false alarms.",
+    "formula": "Algorithm 1 beside the paper's formula as written, whose time is extrapolated.",
+    "scaling": "The time of one test, against its rows, columns and permutations.",
+    "first_call": "The first call of each function in a new process, for each kind of input.",
+}
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from cdd_experiments.experiment import Cell, Claim, Section
+from cdd_experiments.experiment import Cell, Claim, Section, verdict
 from cdd_experiments.methods import OURS
 from cdd_experiments.reporting.presentation import duration, markdown_table
 from cdd_experiments.studies.benchmark import turns, ways
@@ -120,6 +120,10 @@ def _slope(curve: pd.DataFrame, size: str) -> Ratio:
     return Ratio(math.log(value, base), bounds)
 
 
+def _highest(slope: Ratio) -> float:
+    return slope.interval[1] if slope.interval else slope.value
+
+
 def _written(slope: Ratio) -> str:
     return slope.written("{:.2f}".format)
 
@@ -129,11 +133,12 @@ def _paper_claims(slopes: dict[tuple[str, str], Ratio]) -> list[Claim]:
         Claim(
             f"A.3: {stated}",
             "; ".join(f"slope {_written(slopes[key])} in {_SIZES[key[0]]}" for key in powers),
-            "reproduced"
-            if all(slopes[key].value <= power + _SLOPE_ALLOWANCE for key, power in powers.items())
-            else "not reproduced",
+            verdict(
+                all(_highest(slopes[key]) <= bound + _SLOPE_ALLOWANCE for key, bound in powers.items()),
+                all(slopes[key].value <= bound + _SLOPE_ALLOWANCE for key, bound in powers.items()),
+            ),
             f"The order bounds that by {' and '.join(map(str, powers.values()))}; "
-            f"we allow {_SLOPE_ALLOWANCE} more.",
+            f"we allow {_SLOPE_ALLOWANCE} more. It is partly if an interval reaches past that.",
         )
         for stated, powers in _ORDERS.items()
         if powers.keys() <= slopes.keys()

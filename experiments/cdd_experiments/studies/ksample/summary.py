@@ -5,7 +5,13 @@ from matplotlib.figure import Figure
 
 from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.reporting.comparisons import add_legend, dot_plot, mark_level, rate_table
-from cdd_experiments.reporting.presentation import PAGE, duration, markdown_table
+from cdd_experiments.reporting.presentation import (
+    COLUMN,
+    PAGE,
+    duration,
+    in_a_column,
+    markdown_table,
+)
 from cdd_experiments.reporting.rates import shares
 from cdd_experiments.studies.benchmark import ratios
 from cdd_experiments.studies.ksample.simulation import OURS, PAIRS
@@ -17,6 +23,10 @@ _WITH_ONE_ODD = {
     "named_odd": "Names the odd one",
     "named_another": "Names another",
 }
+_CAPTION = (
+    "In the first panel all samples share one law, so the rate should be near the grey line. In "
+    "the others one sample is odd, and a good method rejects, names that sample and names no other."
+)
 
 
 def _parts(stored: Stored) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -60,7 +70,13 @@ def report(stored: Stored) -> Section:
         "A ratio under 1 is in our favour, and its brackets hold a 95% bootstrap interval.",
         _times(odd),
     ]
-    return Section([], "\n\n".join(text))
+    power = odd.groupby("method")["rejected"].mean()
+    finding = (
+        f"With one odd sample in {config.odd.samples}, our test rejects in {power[OURS]:.0%} of "
+        f"runs, and testing every pair rejects in {power[PAIRS]:.0%}; with none, ours rejects in "
+        f"{nulls['rejected'].mean():.1%} at level {100 * config.level:g}%."
+    )
+    return Section([], "\n\n".join(text), finding=finding, captions={"ksample": _CAPTION})
 
 
 def _times(odd: pd.DataFrame) -> str:
@@ -74,8 +90,8 @@ def _times(odd: pd.DataFrame) -> str:
 
 def plot(stored: Stored) -> dict[str, Figure]:
     (nulls, odd), level, names = _parts(stored), stored.config.level, list(_NAMES.values())
-    figure = Figure(figsize=(PAGE, 2.2))
-    first, *others = figure.subplots(1, 1 + len(_WITH_ONE_ODD))
+    figure = Figure(figsize=(COLUMN, 3.8) if in_a_column() else (PAGE, 2.2))
+    first, *others = figure.subplots(*((2, 2) if in_a_column() else (1, 4))).flat
     alarms = shares(nulls, ["count", "name"], "rejected")
     dot_plot(first, alarms, "count", "name", names)
     first.set_title("No odd sample:\nrejects")

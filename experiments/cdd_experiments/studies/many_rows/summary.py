@@ -28,7 +28,14 @@ def report(stored: Stored) -> Section:
         rate_table(_rates(stored, "inputs"), {"inputs": "Inputs"}, "name", 3),
         rate_table(_rates(stored, "inputs", "law"), {"inputs": "Inputs", "law": "Law"}, "name"),
     ]
-    return Section([], "\n\n".join(filter(None, text)))
+    pooled = ", ".join(f"{row.rate:.1%} for {row.name}" for row in _rates(stored).itertuples())
+    return Section(
+        [],
+        "\n\n".join(filter(None, text)),
+        finding=f"On {2 * config.rows:,} rows with a curved p(y|x) and a shift of x, the false "
+        f"alarms at level {config.level:.0%} are {pooled}.",
+        captions={"many_rows": "False alarms for each law and each kind of inputs."},
+    )
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
