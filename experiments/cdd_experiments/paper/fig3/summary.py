@@ -46,7 +46,9 @@ def _finding(config: Config, rows: pd.DataFrame) -> str:
     if "vn_correntropy" not in errors:
         return ""
     rivals = {OWN: "CCMTL's own graph", RANDOM: "a random one", "ridge": "separate fits"}
-    beside = [f"{errors[method]:.3f} with {name}" for method, name in rivals.items() if method in errors]
+    beside = [
+        f"{errors[method]:.3f} with {name}" for method, name in rivals.items() if method in errors
+    ]
     return (
         f"Predicting Parkinson's scores has an RMSE of {errors['vn_correntropy']:.3f} with vN(C)'s "
         f"graph of patients, against {', '.join(beside)}."

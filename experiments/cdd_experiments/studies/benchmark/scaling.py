@@ -134,11 +134,15 @@ def _paper_claims(slopes: dict[tuple[str, str], Ratio]) -> list[Claim]:
             f"A.3: {stated}",
             "; ".join(f"slope {_written(slopes[key])} in {_SIZES[key[0]]}" for key in powers),
             verdict(
-                all(_highest(slopes[key]) <= bound + _SLOPE_ALLOWANCE for key, bound in powers.items()),
+                all(
+                    _highest(slopes[key]) <= bound + _SLOPE_ALLOWANCE
+                    for key, bound in powers.items()
+                ),
                 all(slopes[key].value <= bound + _SLOPE_ALLOWANCE for key, bound in powers.items()),
             ),
             f"The order bounds that by {' and '.join(map(str, powers.values()))}; "
-            f"we allow {_SLOPE_ALLOWANCE} more. It is partly if an interval reaches past that.",
+            f"we allow {_SLOPE_ALLOWANCE} more. It is partly if an interval reaches past that. "
+            "Outgrowing a cache can also raise a slope.",
         )
         for stated, powers in _ORDERS.items()
         if powers.keys() <= slopes.keys()
