@@ -33,6 +33,6 @@ def report(stored: Stored) -> Section:
             "The best average rank among the paper's methods.",
         ),
         *claims.correntropy_claim(stored),
-        *claims.targets(stored),
     ]
-    return Section(found, summary.text(stored))
+    captions = {"fig4": summary.CAPTION}
+    return Section(found, summary.text(stored), finding=summary.finding(stored), captions=captions)

@@ -7,6 +7,8 @@ import jax
 from tqdm import tqdm
 
 from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
+from cdd_experiments.own_methods import OwnDivergences
+from cdd_experiments.reporting.looks import Look
 from cdd_experiments.runner import folders, provenance, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import RunFolder
@@ -15,10 +17,12 @@ from cdd_experiments.runner.store import RunFolder
 def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
     """Returns the finished and drawn run, or None while cells are left for other jobs."""
     data = None
+    if isinstance(job.experiment, OwnDivergences):
+        job.experiment.check_imports()
     if isinstance(job.module, ReadsUserFiles):
         data = job.module.read(job.experiment, job.profile == "quick", job.seed)
         job = job.model_copy(update={"data_sha256": data.sha256})
-    cells, environment = _cells(job, data), provenance.environment()
+    cells, environment = _cells(job, data), provenance.environment(job.as_config())
     share = _not_skipped(cells, actions.skip or {})[actions.part :: actions.parts]
     with folders.claimed(job, actions, environment, reuse) as folder:
         pending = _begin(job, share, folder, environment)
@@ -27,7 +31,7 @@ def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
             if missing := _missing(folder):
                 print(f"{len(missing)} cells were skipped; repeat without skip to compute them.")
                 return None
-            return _finish(folder)
+            return _finish(folder, actions.look)
 
     # The folder is free while a part computes, and the part that ends last finishes the run.
     with folders.held(folder, part=f"{actions.part}-of-{actions.parts}", wait=False):
@@ -36,10 +40,10 @@ def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
         if missing := _missing(folder):
             print(f"Part {actions.part} is done; other parts have {len(missing)} cells left.")
             return None
-        return _finish(folder)
+        return _finish(folder, actions.look)
 
 
-def merge(folder: RunFolder) -> RunFolder:
+def merge(folder: RunFolder, look: Look) -> RunFolder:
     """Finishes a run from its stored cells, or names those that it lacks."""
     folder.job()  # Refuses a folder that is no run, before a lock is left in it.
     with folders.held(folder):
@@ -48,7 +52,7 @@ def merge(folder: RunFolder) -> RunFolder:
                 f"{folder.path} lacks {len(missing)} cells; repeat its command to compute only "
                 f"these: {'; '.join(cell.name for cell in missing)}"
             )
-        return _finish(folder)
+        return _finish(folder, look)
 
 
 def _cells(job: Job, data: Any = None) -> list[Cell]:
@@ -75,7 +79,7 @@ def _begin(
 ) -> list[Cell]:
     """Readies the folder, and returns the cells that it does not hold yet."""
     print(f"Run folder: {folder.path}", flush=True)
-    if folder.started and folder.record()["environments"] != [environment]:
+    if folder.started and not folder.ran_in(environment):
         print("It holds cells from other code, packages or hardware; run.json lists each.")
     if folder.finished:
         print("It is finished already, so nothing is computed.")
@@ -97,8 +101,9 @@ def _compute(job: Job, pending: list[Cell], total: int, folder: RunFolder) -> No
             folder.save(cell, output, time.perf_counter() - start)
 
 
-def _finish(folder: RunFolder) -> RunFolder:
+def _finish(folder: RunFolder, look: Look) -> RunFolder:
     if not folder.finished:
         folder.finish(_cells(folder.job()))
-    print(reports.draw(folder))
+    if summary := reports.draw(folder, look):
+        print(summary)
     return folder

@@ -7,18 +7,43 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from cdd_experiments.experiment import UsageError
+from cdd_experiments.reporting.looks import Look
 from cdd_experiments.runner import cells, folders, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.registry import PUBLISHED
 from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
+from cdd_experiments.runner.sweeps.folder import SweepFolder
 
 
-def execute(job: Job, actions: Actions, reuse: bool = False) -> None:
-    """Does what `actions` ask. With `reuse`, as in a sweep, a finished job is not recomputed."""
+def execute(job: Job, actions: Actions, reuse: bool = False) -> Path | None:
+    """Does what `actions` ask, and returns the folder of the run, if there is one.
+
+    With `reuse`, as in a sweep, a finished job is not recomputed.
+    """
+    stored = actions.redraw or actions.merge
     if actions.redraw and actions.redraw.resolve() == actions.results_dir.resolve():
-        print(f"Report: {_redraw_results(actions.results_dir).resolve()}")
-    elif folder := _drawn_run(job, actions, reuse):
+        print(f"Report: {_redraw_results(actions).resolve()}")
+        return None
+    if stored and (sweep := SweepFolder(stored)).started:
+        if actions.publish:
+            raise UsageError(f"{stored} is a sweep; publish one of its runs with redraw=FOLDER.")
+        finish_sweep(sweep, actions.look, gather=actions.merge is not None)
+        return None
+    if folder := _drawn_run(job, actions, reuse):
         print(f"Report: {_report(folder, actions).resolve()}")
+        return folder.path
+    return actions.run_dir
+
+
+def finish_sweep(sweep: SweepFolder, look: Look, gather: bool = True) -> None:
+    """Joins the rows of a sweep's jobs if asked to, and writes its figures and report."""
+    # A single run need not wait for these imports.
+    from cdd_experiments.runner.sweeps import gathering, report
+
+    if gather:
+        gathering.gather(sweep)
+    if summary := report.draw(sweep, look):
+        print(summary)
 
 
 def _drawn_run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
@@ -29,8 +54,8 @@ def _drawn_run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
     folder = RunFolder(stored)
     _check_publishable(folder.job(), actions)
     if actions.merge:
-        return cells.merge(folder)
-    summary = reports.draw(folder)
+        return cells.merge(folder, actions.look)
+    summary = reports.draw(folder, actions.look)
     if folder.job().name not in PUBLISHED:
         print(summary)
     return folder
@@ -69,11 +94,12 @@ def _report_results(results_dir: Path) -> Path:
     return results_dir / "README.md"
 
 
-def _redraw_results(results_dir: Path) -> Path:
+def _redraw_results(actions: Actions) -> Path:
+    results_dir = actions.results_dir
     if not (runs := _published_runs(results_dir)):
         raise UsageError(f"{results_dir} holds no runs; run this in a clone, or set results_dir.")
     for run in tqdm(runs, "redraw", unit="run", delay=1):
-        reports.draw(run)
+        reports.draw(run, actions.look)
     return _report_results(results_dir)
 
 
@@ -81,7 +107,9 @@ def _check_publishable(job: Job, actions: Actions) -> None:
     if not actions.publish:
         return
     if job.name not in PUBLISHED:
-        raise UsageError(f"{job.name} runs on your own data and is never published; drop publish.")
+        raise UsageError(
+            f"{job.name} has your own data or code, and is never published; drop publish."
+        )
     if job.profile == "quick":
         raise UsageError("a quick run cannot be published; use profile=paper or publish=false.")
     published = RunFolder(actions.results_dir / job.name)
@@ -92,7 +120,7 @@ def _check_publishable(job: Job, actions: Actions) -> None:
 
 def _publish(folder: RunFolder, published: RunFolder) -> None:
     """Copies a run over the published one. If cut short, the same command completes it."""
-    ignored = shutil.ignore_patterns(".*", "report.md", CHECKPOINTS)
+    ignored = shutil.ignore_patterns(".*", CHECKPOINTS)
     shutil.copytree(folder.path, published.path, ignore=ignored, dirs_exist_ok=True)
     for figure in [*published.path.glob("*.png"), *published.path.glob("*.pdf")]:
         if not (folder.path / figure.name).exists():

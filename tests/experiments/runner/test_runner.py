@@ -44,11 +44,15 @@ def interrupt(cdd, blank_figure, monkeypatch):
     return interrupt
 
 
-def test_a_resumed_run_computes_only_what_is_missing(cdd, interrupt):
+def test_a_resumed_run_computes_only_what_is_missing_or_damaged(cdd, interrupt, monkeypatch):
     computed = interrupt()
-    next(runs()[0].glob("cells/*.npz")).write_bytes(b"")
+    emptied, zeroed, *_ = runs()[0].glob("cells/*.npz")
+    emptied.write_bytes(b"")
+    zeroed.write_bytes(zeroed.read_bytes()[:300] + bytes(512) + zeroed.read_bytes()[812:])
+    # A requeued job may land on a node with another count of cores.
+    monkeypatch.setattr("os.cpu_count", lambda: 1000)
     cdd(*TINY)
-    assert computed() == 16 - 5 + 1
+    assert computed() == 16 - 5 + 2
     cdd(*TINY)
     resumed, whole = runs()
     assert (resumed / "rows.csv").read_bytes() == (whole / "rows.csv").read_bytes()
@@ -88,6 +92,18 @@ def test_redrawing_computes_nothing(cdd, monkeypatch):
     assert {path: path.read_bytes() for path in drawn} == drawn
 
 
+def test_the_figures_follow_the_style_and_the_formats(cdd, blank_figure):
+    with pytest.raises(UsageError, match="did you mean ggplot"):
+        cdd(*TINY, "run_dir=mine", "style=gplot")
+    assert not Path("mine").exists()
+    cdd(*TINY, "run_dir=mine", "formats=[svg,tiff]")
+    drawn = {path.suffix: path.read_bytes() for path in Path("mine").glob("table1.*")}
+    assert drawn.keys() == {".png", ".svg", ".tiff", ".md", ".tex"}
+    cdd("redraw=mine", "style=dark_background", "formats=pdf")
+    assert Path("mine/table1.png").read_bytes() != drawn[".png"]
+    assert Path("mine/table1.pdf").exists()
+
+
 def test_only_a_request_publishes_and_never_a_quick_run(cdd, blank_figure):
     cdd(*TINY, "profile=quick", "run_dir=quick")
     for overrides in ("profile=quick",), ("redraw=quick",):
@@ -107,7 +123,8 @@ def test_only_a_request_publishes_and_never_a_quick_run(cdd, blank_figure):
     assert not Path("results/table1/older.png").exists()
     assert not Path("results/table1/checkpoints").exists()
     assert Path("results/table1/rows.csv").read_bytes() == Path("full/rows.csv").read_bytes()
-    assert "(table1/table1.png)" in Path("results/README.md").read_text(encoding="utf-8")
+    assert "(table1/report.md)" in Path("results/README.md").read_text(encoding="utf-8")
+    assert "(table1.png)" in Path("results/table1/report.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -127,6 +144,17 @@ def test_a_damaged_or_newer_folder_is_named(cdd, name, contents, message):
         cdd("redraw=stored")
 
 
+def test_a_file_that_has_lost_only_its_end_is_named(cdd, blank_figure):
+    cdd(*TINY, "run_dir=stored")
+    # What is left of each file is still valid CSV or YAML.
+    for name, lost in ("rows.csv", 2), ("config.yaml", len("  level: 0.1\n")), ("config.yaml", 2):
+        whole = Path("stored", name).read_bytes()
+        Path("stored", name).write_bytes(whole[:-lost])
+        with pytest.raises(UsageError, match=f"{name} is missing or damaged"):
+            cdd(*TINY, "run_dir=stored")
+        Path("stored", name).write_bytes(whole)
+
+
 def test_a_format_1_folder_opens(cdd):
     shutil.copytree(Path(__file__).with_name("format_1"), "stored")
     cdd("redraw=stored")
@@ -139,14 +167,14 @@ def test_one_command_redraws_every_published_run(cdd, blank_figure):
         cdd("redraw=results")
     cdd(*TINY, "publish=true")
     cdd("experiment=fig7", "publish=true")
-    drawn = [*Path("results").glob("*/*.p[nd][gf]"), Path("results/README.md")]
+    drawn = [*Path("results").glob("*/*.p[nd][gf]"), *Path("results").glob("**/[Rr][Ee]*.md")]
     contents = [path.read_bytes() for path in drawn]
     for path in drawn:
         path.unlink()
     cdd("redraw=results")
-    assert len(drawn) == 5
+    assert len(drawn) == 7
     assert [path.read_bytes() for path in drawn] == contents
-    assert "| `cdd experiment=fig7` | 0 s | none to test |" in drawn[-1].read_text(encoding="utf-8")
+    assert "`cdd experiment=fig7`" in Path("results/fig7/report.md").read_text(encoding="utf-8")
 
 
 def test_skipped_cells_are_computed_later_and_give_the_rows_of_one_run(cdd, blank_figure, capsys):

@@ -16,8 +16,8 @@ def report(stored: Stored) -> Section:
         f"Each of {config.splits} random splits trains on a share of every patient's rows and "
         f"tests on the rest, with hyper-parameters from {config.folds}-fold cross-validation. A "
         "gain is how much lower the RMSE is, paired by split and averaged over shares, with a 95% "
-        "interval. The paper gives no inputs, scaling or grids, so the readings are ours. MTRL, "
-        "ridge and the mean have free intercepts in every reading. "
+        "interval. The paper gives no inputs, scaling or grids, so the readings are ours. The "
+        "separate ridge fits and the mean have free intercepts in every reading. "
         f"**Reproduced** means in the reading `{config.readings[0]}`; **partly**, in any.",
         "A gap is how much a graph's neighbours differ, as a share of how much any two tasks do: 0 "
         "is perfect and 1 is chance. A patient's level is their mean score, and their trend its "
@@ -32,7 +32,27 @@ def report(stored: Stored) -> Section:
             text.append(_on_adjusted(config, rows))
         details += [heading, "Mean RMSE, by training share:", _errors(rows)]
         details += ["Gain over CCMTL's own graph, by training share:", _gains(config, rows)]
-    return Section(claims(stored), "\n\n".join(text), {"fig3.md": "\n\n".join(details) + "\n"})
+    return Section(
+        claims(stored),
+        "\n\n".join(text),
+        {"fig3.md": "\n\n".join(details) + "\n"},
+        finding=_finding(config, stored.rows),
+        captions={"fig3": "Each method's test error, against the share of rows that it trains on."},
+    )
+
+
+def _finding(config: Config, rows: pd.DataFrame) -> str:
+    errors = rows[rows["reading"] == config.readings[0]].groupby("method")["rmse"].mean()
+    if "vn_correntropy" not in errors:
+        return ""
+    rivals = {OWN: "CCMTL's own graph", RANDOM: "a random one", "ridge": "separate fits"}
+    beside = [
+        f"{errors[method]:.3f} with {name}" for method, name in rivals.items() if method in errors
+    ]
+    return (
+        f"Predicting Parkinson's scores has an RMSE of {errors['vn_correntropy']:.3f} with vN(C)'s "
+        f"graph of patients, against {', '.join(beside)}."
+    )
 
 
 def _overview(config: Config, reading: str, rows: pd.DataFrame) -> str:

@@ -21,7 +21,7 @@ def plot(stored: Stored) -> dict[str, Figure]:
     axes = figure.subplots()
     colours = [COLOURS[method in stored.config.criterion] for method in ranks.index]
     axes.barh([title(method) for method in ranks.index], ranks, color=colours)
-    axes.set(xlabel="Average rank; mutual information is in orange", ylim=(len(ranks), -1))
+    axes.set(xlabel="Average rank", ylim=(len(ranks), -1))
     return {"ranks": figure}
 
 
@@ -52,4 +52,11 @@ def report(stored: Stored) -> Section:
     heading = (
         f"Accuracy in per cent, averaged over {config.folds} folds and {len(config.counts)} counts."
     )
-    return Section([], best, {"search.md": f"{heading}\n\n{table}\n"})
+    caption = "Each setting's average rank. Those of mutual information have a second colour."
+    return Section(
+        [],
+        "[The full table](search.md) gives each setting's accuracy on each data set.",
+        {"search.md": f"{heading}\n\n{table}\n"},
+        finding=best,
+        captions={"ranks": caption},
+    )

@@ -13,7 +13,7 @@ _PAPER = "paper (for conditional_test, its best method)"
 def plot(stored: Stored) -> dict[str, Figure]:
     config, rates = stored.config, power(stored)
     shape = len(config.readings) * len(config.dimensions), len(config.methods)
-    figure = Figure(figsize=(PAGE, 0.8 + 1.3 * shape[0]))
+    figure = Figure(figsize=(PAGE * max(1, shape[1] / 5), 0.8 + 1.3 * shape[0]))
     panels = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
     groups = rates.groupby(["reading", "p", "method"], sort=False)
     for axes, ((reading, p, method), entries) in zip(panels.flat, groups, strict=True):
@@ -22,7 +22,8 @@ def plot(stored: Stored) -> dict[str, Figure]:
         axes.axhline(config.level, color="grey", linewidth=0.6, label="level")
         axes.errorbar(pairs, entries["rate"], margins, fmt=".", label="ours, 95% interval")
         axes.plot(pairs, entries["paper"], "x", markersize=4, label=_PAPER)
-        axes.set(title=f"{TITLES[method]}\np = {p}, {reading}", ylim=(-0.05, 1.05))
+        title = f"{TITLES[method]}\np = {p}, {config.data[reading].titled(reading)}"
+        axes.set(title=title, ylim=(-0.05, 1.05))
         axes.tick_params("x", labelsize=6.5, rotation=90)
     figure.supxlabel("Models of the two samples")
     figure.supylabel("Rejection rate")

@@ -89,17 +89,24 @@ def report(stored: Stored) -> Section:
         ),
     )
     text = (
-        f"The closest of {len(gaps)} settings, by mean absolute difference from the printed power "
+        "The table has the closest settings, by mean absolute difference from the printed power "
         f"on the pairs {pairs} at p = 3 and 30 ({config.runs} runs, {config.permutations} "
         "permutations). The best of many noisy scores flatters itself, so the figure to trust is "
         f"the one that `table1` measures on fresh draws.\n\n{closest}"
     )
-    return Section([], text)
+    finding = (
+        f"Of {len(gaps)} settings, the closest to the printed Table 1 is {gaps.index[0]}, whose "
+        f"power differs from it by {gaps['all'].iloc[0]:.3f} on average."
+    )
+    caption = "Each dot is one setting of the inputs, their scaling and the kernel width."
+    return Section([], text, finding=finding, captions={"search": caption})
 
 
 def _gaps(stored: Stored) -> pd.DataFrame:
     """Returns each setting's mean gap by method and over `all`, from the closest."""
-    settings = stored.rows[_SETTING].astype(object).where(stored.rows[_SETTING].notna(), None)
+    # Silverman's width is stored as "none", or was left empty by earlier releases.
+    settings = stored.rows[_SETTING].assign(width=pd.to_numeric(stored.rows["width"], "coerce"))
+    settings = settings.astype(object).where(settings.notna(), None)
     names = [str(Reading(fitted=True, **setting)) for setting in settings.to_dict("records")]
     by = ["setting", "method", "p", "first", "second"]
     rates = beside_paper(

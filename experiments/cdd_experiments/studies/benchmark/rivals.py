@@ -40,6 +40,24 @@ def false_alarms(rows: pd.DataFrame) -> pd.DataFrame:
     return rejection_rates(rows.dropna(subset="inputs"), by, LEVEL)
 
 
+def finding(rows: pd.DataFrame) -> str:
+    medians = times(rows)
+    widest = medians[medians["p"] == medians["p"].max()]
+    entries = [
+        f"{duration(row.seconds)} ({row.way})" for row in widest.itertuples() if row.method == OURS
+    ]
+    beside = [
+        f"{TITLES[row.method]} {duration(row.seconds)}"
+        for row in widest.itertuples()
+        if row.method in PEERS
+    ]
+    size = rows["rows"].iloc[0]
+    return (
+        f"On {size:,} + {size:,} rows of {widest['p'].iloc[0]} columns, `{OURS}` takes "
+        f"{' or '.join(entries)}{'; ' if beside else ''}{', '.join(beside)}."
+    )
+
+
 def report(config: Config, rows: pd.DataFrame) -> str:
     rows = _with_first_calls(rows)
     timed = rows.dropna(subset="seconds")

@@ -10,11 +10,13 @@ from cdd_experiments.studies.benchmark import (
     accuracy,
     command,
     drift,
+    figure,
     first_call,
     large,
     loops,
     peers,
     ratios,
+    rivals,
     scaling,
     selection,
     shapes,
@@ -81,4 +83,5 @@ def report(stored: Stored) -> Section:
         study.report(stored.config, rows[name]) for name, study in _STUDIES.items() if name in rows
     ]
     claims = [claim for section in sections for claim in section.claims]
-    return Section(claims, "\n\n".join([ratios.EXPLANATION, *(s.text for s in sections)]))
+    text = "\n\n".join([ratios.EXPLANATION, *(section.text for section in sections)])
+    return Section(claims, text, finding=rivals.finding(rows["speed"]), captions=figure.CAPTIONS)
