@@ -34,7 +34,7 @@ def run(config: Config, cell: Cell) -> Output:
 
 
 def plot(stored: Stored) -> dict[str, Figure]:
-    config, figure = stored.config, Figure(figsize=(7, 3.6))
+    config, figure = stored.config, Figure(figsize=(4.9, 2.7))
     axes = figure.subplots()
     sizes = [config.pixels, config.hidden, config.hidden, 2]
     for x, label in (0, "Input x"), (10, "D(E(x))"):
@@ -45,15 +45,15 @@ def plot(stored: Stored) -> dict[str, Figure]:
     _funnel(axes, 8.8, 6.2, "Decoder D", sizes[::-1])
     _cloud(axes, stored.arrays["codes"], (5, 0), COLOURS[0], "Codes q(z)")
     _cloud(axes, stored.arrays["prior"], (1.7, -2.7), COLOURS[1], "Prior p(z)")
-    _box(axes, (5, -2.7), "Divergence of q from p:\na discriminator, Eq. 24 or prior_loss")
+    _box(axes, (5, -2.7), "Divergence of q from p:\na discriminator, Eq. 24\nor prior_loss")
     _box(axes, (5, 1.7), "Reconstruction error (Eq. 23)")
     for left in 0.6, 3.85, 5.6, 8.85:
         _arrow(axes, (left, 0), (left + 0.55, 0))
-    _arrow(axes, (5, -1.05), (5, -2.25))
-    _arrow(axes, (2.3, -2.7), (3.05, -2.7))
-    for start, end in (0, 3.4), (10, 6.6):
+    _arrow(axes, (5, -1.15), (5, -2.05))
+    _arrow(axes, (2.3, -2.7), (3.15, -2.7))
+    for start, end in (0, 2.8), (10, 7.2):
         _arrow(axes, (start, 0.6), (end, 1.7), "angle,angleA=90,angleB=0,rad=8")
-    axes.set(xlim=(-0.7, 10.7), ylim=(-3.7, 2.1), aspect="equal")
+    axes.set(xlim=(-0.7, 10.7), ylim=(-3.9, 2.1), aspect="equal")
     axes.set_axis_off()
     return {"framework": figure}
 

@@ -39,11 +39,9 @@ def _panels(stored: Stored, scaling: str) -> Figure:
 
 def _additions(stored: Stored) -> Figure:
     arrays, controlled = stored.arrays, stored.config.control_draws > 0
-    figure = Figure(figsize=(PAGE, 4.8 if controlled else 3))
-    # Each row has its own layout, so that the long labels in the second do not squeeze the first.
-    rows = figure.subfigures(1 + controlled, squeeze=False)[:, 0]
-    rows[0].suptitle(f"The adjusted divergence is left white where overlap is under {POOR_OVERLAP}")
-    panels, ours = rows[0].subplots(1, 2 + controlled), _name(*OURS)
+    figure, panels = _room_for_additions(controlled)
+    figure.suptitle(f"The adjusted divergence is left white where overlap is under {POOR_OVERLAP}")
+    ours = _name(*OURS)
     overlap = arrays[f"{ours},overlap"]
     _matrix(panels[0], stored, overlap, "Overlap of the inputs", vmin=0, vmax=1)
     real = np.where(overlap < POOR_OVERLAP, np.nan, arrays[ours])
@@ -54,10 +52,22 @@ def _additions(stored: Stored) -> Figure:
         redrawn = np.where(poor, np.nan, arrays[ours + _REDRAWN])
         _matrix(panels[2], stored, redrawn, f"{TITLES[ADJUSTED]}, one law", **scale)
         papers = arrays[_name("raw", "vn_correntropy") + _REDRAWN]
-        left, right = rows[1].subplots(1, 2, width_ratios=[1, 1.5])
-        _matrix(left, stored, papers, "vN(C), raw, one law")
-        _aucs(right, stored)
+        _matrix(panels[3], stored, papers, "vN(C), raw, one law")
+        _aucs(panels[4], stored)
     return figure
+
+
+def _room_for_additions(controlled: bool) -> tuple[Figure, list[Axes]]:
+    """Returns two panels, or with the control four and a wide one."""
+    if not controlled:
+        figure = Figure(figsize=(1.25 * COLUMN, 2.2) if in_a_column() else (PAGE, 3))
+        return figure, list(figure.subplots(1, 2))
+    figure = Figure(figsize=(1.25 * COLUMN, 6.6) if in_a_column() else (PAGE, 4.8))
+    # Each part has its own layout, so that the long labels in the second do not squeeze the first.
+    top, bottom = figure.subfigures(2, height_ratios=[1.5 if in_a_column() else 1, 1])
+    if in_a_column():
+        return figure, [*top.subplots(2, 2).flat, bottom.subplots()]
+    return figure, [*top.subplots(1, 3), *bottom.subplots(1, 2, width_ratios=[1, 1.5])]
 
 
 def _aucs(axes: Axes, stored: Stored) -> None:

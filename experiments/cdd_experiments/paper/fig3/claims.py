@@ -47,8 +47,8 @@ def claims(stored: Stored) -> list[Claim]:
                 stored,
                 "Correntropy and covariance matrices perform alike",
                 _matrices_alike,
-                f"The gain of C over Σ. Alike is an interval within ±{NEGLIGIBLE}%; an interval "
-                "that includes zero counts in part.",
+                f"The gain of C over Σ. Alike is an interval within ±{NEGLIGIBLE}% for both "
+                "divergences; for one of them it counts in part.",
             ),
         ]
     if {"mssl", "vn_correntropy"} <= set(config.methods):
@@ -117,9 +117,8 @@ def _matrices_alike(rows: pd.DataFrame) -> Finding:
         for name, title in _DIVERGENCES.items()
     }
     alike = [max(-gain.low, gain.high) < NEGLIGIBLE for gain in found.values()]
-    unproven = [gain.low <= 0 <= gain.high for gain in found.values()]
     text = ", ".join(f"{title} {gain}" for title, gain in found.items())
-    return Finding(text, all(alike), any(alike + unproven))
+    return Finding(text, all(alike), any(alike))
 
 
 def _beats_mssl(rows: pd.DataFrame) -> Finding:

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from cdd_experiments.datasets import priors
 from cdd_experiments.experiment import Stored
 from cdd_experiments.paper.fig8.running import GRID, Objective
-from cdd_experiments.reporting.presentation import COLOURS
+from cdd_experiments.reporting.presentation import COLOURS, COLUMN, in_a_column
 
 _DIGIT_COLOURS = matplotlib.style.library["petroff10"]["axes.prop_cycle"].by_key()["color"]
 _CONTOUR_SHARES = [0.99, 0.9, 0.5]
@@ -25,17 +25,22 @@ def plot(stored: Stored) -> dict[str, Figure]:
 
 
 def _panels(stored: Stored, figure: Figure) -> Iterator[tuple[Axes, Objective, priors.Prior]]:
-    """Yields a panel for each model: a row for each prior, and a column for each objective."""
+    """Yields a panel for each model, with the models of one prior side by side."""
     config = stored.config
-    figure.set_size_inches(2.0 * len(config.objectives), 2.2 * len(config.priors))
-    grid = figure.subplots(len(config.priors), len(config.objectives), squeeze=False)
-    for row, prior in zip(grid, config.priors, strict=True):
-        for axes, objective in zip(row, config.objectives, strict=True):
-            if prior in config.priors_of(objective.method):
-                axes.set_title(f"{objective.title}\n{priors.TITLES[prior]} prior")
-                yield axes, objective, prior
-            else:
-                axes.set_axis_off()
+    models = [
+        (objective, prior)
+        for prior in config.priors
+        for objective in config.objectives
+        if prior in config.priors_of(objective.method)
+    ]
+    across = min(len(models), 3 if in_a_column() else 5)
+    down, side = math.ceil(len(models) / across), 1.25 * COLUMN / 3 if in_a_column() else 1.7
+    figure.set_size_inches(side * across, (side + 0.3) * down + 0.4)
+    for place, (objective, prior) in enumerate(models, 1):
+        axes = figure.add_subplot(down, across, place)
+        method, *reading = objective.title.rsplit(", ", objective.reading == "mean")
+        axes.set_title(f"{method}\n{', '.join([priors.TITLES[prior], *reading])}")
+        yield axes, objective, prior
 
 
 def _codes(stored: Stored) -> Figure:
@@ -50,7 +55,7 @@ def _codes(stored: Stored) -> Figure:
     figure.legend(
         keys,
         map(str, range(10)),
-        title="Held-out digits. Contours hold 50, 90 and 99% of the prior; scales differ.",
+        title="Digit",
         loc="outside lower center",
         ncols=10,
         columnspacing=0.5,
@@ -79,7 +84,8 @@ def _samples(stored: Stored) -> Figure:
 
 
 def _curves(stored: Stored) -> Figure:
-    config, figure = stored.config, Figure(figsize=(6.5, 3.2))
+    config = stored.config
+    figure = Figure(figsize=(1.2 * COLUMN, 4.4) if in_a_column() else (6.5, 3.2))
     axes = figure.subplots()
     for objective, colour in zip(config.objectives, COLOURS, strict=False):
         for prior in config.priors_of(objective.method):
@@ -89,5 +95,6 @@ def _curves(stored: Stored) -> Figure:
             axes.plot(1 + np.arange(len(errors)), errors, _LINES[prior], color=colour, label=label)
     axes.set(xlabel="Epoch", ylabel="Training reconstruction error")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(loc="outside right center", fontsize=7)
+    place = "outside lower center" if in_a_column() else "outside right center"
+    figure.legend(loc=place, ncols=1 + in_a_column(), fontsize=7)
     return figure

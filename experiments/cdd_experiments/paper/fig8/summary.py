@@ -18,9 +18,10 @@ _PAPERS_PRIORS = ["gaussian", "laplace"]
 _MUCH_FEWER = 0.5
 _FEWER = 0.1
 _CAPTIONS = {
-    "codes": "The codes of held-out images, for each prior and each way of training.",
+    "codes": "The codes of held-out images, for each way of training and each prior. The contours "
+    "hold 50, 90 and 99% of the prior, and the panels' scales differ.",
     "samples": "Images decoded from draws of the prior.",
-    "training": "How each model's scores change during training.",
+    "training": "Each model's reconstruction error during training.",
 }
 # A table's heading for each column of the rows, and how to write its values.
 Columns = Mapping[str, tuple[str, Callable[[Any], str]]]

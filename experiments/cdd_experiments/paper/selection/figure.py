@@ -1,5 +1,6 @@
 """Accuracy against the number of columns: the paper's methods, and beside them ours."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -19,7 +20,7 @@ from cdd_experiments.paper.selection.config import (
     title,
 )
 from cdd_experiments.paper.selection.ranks import average_ranks, curves
-from cdd_experiments.reporting.presentation import COLOURS, PAGE
+from cdd_experiments.reporting.presentation import COLOURS, COLUMN, PAGE, in_a_column
 
 _STYLES: dict[str, dict[str, Any]] = {
     **{name: {"color": colour} for name, colour in zip(VARIANTS, COLOURS, strict=False)},
@@ -40,8 +41,13 @@ def accuracy_figure(stored: Stored) -> Figure:
     readings = published.readings(config)
     # The right panel has the last reading, and the methods that the paper lacks.
     others = [m for m in config.methods if m.partition("/")[2] not in readings[:-1]]
-    figure = Figure(figsize=(PAGE, 3.6 * len(config.data)))
-    panels = figure.subplots(len(config.data), 1 + bool(readings), sharey="row", squeeze=False)
+    shape = len(config.data), 1 + bool(readings)
+    if in_a_column():
+        figure = Figure(figsize=(1.2 * COLUMN, 2.2 * math.prod(shape)))
+        panels = figure.subplots(math.prod(shape), squeeze=False).reshape(shape)
+    else:
+        figure = Figure(figsize=(PAGE, 3.9 * len(config.data)))
+        panels = figure.subplots(*shape, sharey="row", squeeze=False)
     for data, row in zip(config.data, panels, strict=True):
         table = curves(stored.rows, data)
         heading = "{}, {:,} rows and {:,} columns".format(
@@ -57,7 +63,6 @@ def accuracy_figure(stored: Stored) -> Figure:
             average_ranks(table),
             f"{heading}\nranks among all {table.shape[1]} methods",
         )
-        row[0].set_ylabel("Accuracy (%)")
     return figure
 
 
@@ -68,5 +73,8 @@ def _draw(axes: Axes, table: pd.DataFrame, ranks: pd.Series, heading: str) -> No
     if table.index.max() > 20:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
-    axes.set(title=heading, xlabel="Columns chosen")
-    axes.legend(loc="lower right", fontsize="small")
+    axes.set(title=heading, xlabel="Columns chosen", ylabel="Accuracy (%)")
+    if in_a_column():
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small")
+    else:
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, fontsize="x-small")

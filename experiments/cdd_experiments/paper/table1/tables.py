@@ -11,6 +11,7 @@ from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.methods import OURS, TITLES
 from cdd_experiments.paper.table1.claims import claims, finding
 from cdd_experiments.paper.table1.published import beside_paper
+from cdd_experiments.paper.table1.simulation import Config
 from cdd_experiments.reporting.presentation import markdown_table
 from cdd_experiments.reporting.rates import rejection_rates
 
@@ -21,15 +22,24 @@ _MODELS = (
     "no mean or spread for x, so we run each of these readings."
 )
 _CAPTION = (
-    "Each panel sets our rejection rates beside the printed ones, for one method, reading and "
+    "Each panel sets our rejection rates beside the printed ones, for one method and "
     "number of columns p. A pair such as *ab* compares two models, so its rate is the power. A "
     "pair such as *aa* compares a model with itself, so its rate should be near the level."
 )
+_BEST = f" The paper lacks `{OURS}`, so its crosses show the best of the paper's methods."
 
 
 def power(stored: Stored) -> pd.DataFrame:
     by = ["reading", "p", "method", "first", "second"]
     return beside_paper(rejection_rates(stored.rows, by, stored.config.level))
+
+
+def figure_names(config: Config) -> dict[str, str]:
+    """Returns the name of each reading's figure."""
+    return {
+        reading: "table1" if place == 1 else f"table1_reading{place}"
+        for place, reading in enumerate(config.readings, 1)
+    }
 
 
 def report(stored: Stored) -> Section:
@@ -59,8 +69,17 @@ def report(stored: Stored) -> Section:
         "\n\n".join(text),
         {"table1.md": "\n\n".join(markdown) + "\n", "table1.tex": "\n".join(latex)},
         finding=finding(config, rates),
-        captions={"table1": _CAPTION},
+        captions=_captions(config),
     )
+
+
+def _captions(config: Config) -> dict[str, str]:
+    captions = {
+        name: f"These are the rates under reading {config.data[reading].titled(reading)}."
+        for reading, name in figure_names(config).items()
+    }
+    captions["table1"] += f" {_CAPTION}{_BEST * (OURS in config.methods)}"
+    return captions
 
 
 def _gaps(stored: Stored, rates: pd.DataFrame) -> str:

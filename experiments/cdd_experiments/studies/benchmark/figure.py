@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from cdd_experiments.experiment import Stored
 from cdd_experiments.methods import OURS
@@ -100,6 +100,7 @@ def _formula(rows: pd.DataFrame) -> Figure:
         axes.bar_label(bars, own.map(duration), padding=3)
         axes.set(title=f"p = {p}", xlim=(times.min(axis=None) / 3, times.max(axis=None) * 50))
         axes.xaxis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
+        axes.xaxis.set_major_locator(LogLocator(base=1000))
     figure.supxlabel("Seconds per test")
     return figure
 

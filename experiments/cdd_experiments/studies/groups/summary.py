@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from cdd_experiments.datasets import grouped, r_tables
 from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.reporting.comparisons import add_legend, dot_plot, mark, mark_level, rate_table
-from cdd_experiments.reporting.presentation import PAGE, markdown_table, span
+from cdd_experiments.reporting.presentation import COLUMN, PAGE, in_a_column, markdown_table, span
 from cdd_experiments.reporting.rates import shares
 
 _MEASURES = {"level": "False alarms", "power": "Power", "coverage": "Coverage"}
@@ -114,10 +114,14 @@ def _table(rows: pd.DataFrame, label: str, heading: str) -> str:
 def plot(stored: Stored) -> dict[str, Figure]:
     rates = shares(_named(stored.rows), ["measure", "case", "name"], "counted")
     measures, level = rates.groupby("measure", sort=False), stored.config.level
-    figure = Figure(figsize=(PAGE, 1.2 + 0.2 * rates["case"].nunique()))
-    alike = measures["case"].nunique().nunique() == 1
-    panels = figure.subplots(1, len(measures), sharey=alike, squeeze=False)[0]
-    for axes, (measure, part) in zip(panels, measures, strict=True):
+    cases = measures["case"].nunique()
+    if in_a_column():
+        figure = Figure(figsize=(COLUMN, 0.6 + (0.45 + 0.12 * cases).sum()))
+        panels = figure.subplots(len(cases), squeeze=False, height_ratios=cases.to_list())
+    else:
+        figure = Figure(figsize=(PAGE, 1.2 + 0.2 * cases.max()))
+        panels = figure.subplots(1, len(cases), sharey=cases.nunique() == 1, squeeze=False)
+    for axes, (measure, part) in zip(panels.flat, measures, strict=True):
         dot_plot(axes, part, "case", "name", list(_METHODS.values()))
         axes.set_title(_MEASURES[measure])
         if measure == "level":
