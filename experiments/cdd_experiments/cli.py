@@ -21,7 +21,7 @@ from omegaconf.errors import ConfigAttributeError, OmegaConfBaseException
 from cdd_experiments.experiment import UsageError
 from cdd_experiments.runner import compilations
 from cdd_experiments.runner.commands import execute, finish_sweep
-from cdd_experiments.runner.config import parse
+from cdd_experiments.runner.config import Actions, Job, parse
 from cdd_experiments.runner.sweeps.folder import SweepFolder
 from cdd_experiments.runner.sweeps.planning import Planner, as_written
 
@@ -40,7 +40,7 @@ def _job(config: DictConfig) -> None:
         else:
             # Hydra adds a line to any error that reaches it, so a single job reports its own.
             with _one_line_errors():
-                _execute(config, reuse=False)
+                execute(*_parsed(config))
 
 
 def main() -> None:
@@ -67,22 +67,23 @@ def _overrides_first(arguments: list[str]) -> list[str]:
     return sorted(arguments, key=lambda word: word not in overrides) if rest else arguments
 
 
-def _execute(config: DictConfig, reuse: bool) -> Path | None:
-    values = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-    return execute(*parse(values), reuse=reuse)
+def _parsed(config: DictConfig) -> tuple[Job, Actions]:
+    return parse(OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
 
 
 def _sweep_job(config: DictConfig) -> None:
     settings = HydraConfig.get()
     sweep, overrides = SweepFolder(Path(settings.sweep.dir)), as_written(settings)
     sweep.note(overrides)
+    stored: list[Path] = []
     try:
-        sweep.note(overrides, ended=True, run=_execute(config, reuse=True))
+        run = execute(*_parsed(config), reuse=True, on_stored=stored.append)
+        sweep.note(overrides, ended=True, run=run)
     except Exception as error:
         kind = "" if _is_expected(error) else f"{type(error).__name__}: "
         problem = f"{kind}{_one_line(error)}".removesuffix(": ")
         print(f"cdd: job {settings.job.num} failed: {problem}", file=sys.stderr)
-        sweep.note(overrides, ended=True, error=problem)
+        sweep.note(overrides, ended=True, run=next(iter(stored), None), error=problem)
         # The error must reach Hydra, which then goes on with the other jobs.
         raise
     finally:

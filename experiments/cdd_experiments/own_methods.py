@@ -20,6 +20,10 @@ IMPORT_ADVICE = "Check the spelling, and install its package or put its folder o
 _SAMPLES = "x1", "y1", "x2", "y2"
 
 
+class BadResultError(UsageError):
+    """The user's function returned something unusable, on the samples of one cell."""
+
+
 def _plain_and_new(name: str) -> str:
     # The name goes into Markdown, LaTeX and CSV files as it is, with spaces for its underscores.
     if not re.fullmatch("[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
@@ -114,7 +118,9 @@ class OwnTests(OwnDivergences):
         where = f"experiment.own_tests.{name}"
         pvalue = _number(where, getattr(result, "pvalue", result))
         if not 0 <= pvalue <= 1:
-            raise UsageError(f"{where} returned {pvalue:g}; it should return a p-value in [0, 1].")
+            raise BadResultError(
+                f"{where} returned {pvalue:g}; it should return a p-value in [0, 1]."
+            )
         statistic = np.asarray(getattr(result, "statistic", math.nan), float)
         return statistic.item() if statistic.size == 1 else math.nan, pvalue
 
@@ -154,9 +160,11 @@ def _loaded(
 def _number(where: str, result: Any) -> float:
     value = np.asarray(result, object if isinstance(result, tuple | list) else None)
     if value.size != 1 or value.dtype.kind not in "fiu":
-        raise UsageError(f"{where} returned a {type(result).__name__}; it should be one number.")
+        raise BadResultError(
+            f"{where} returned a {type(result).__name__}; it should be one number."
+        )
     if not np.isfinite(value):
-        raise UsageError(f"{where} returned {value.item()}; it should be a finite number.")
+        raise BadResultError(f"{where} returned {value.item()}; it should be a finite number.")
     return float(value.item())
 
 

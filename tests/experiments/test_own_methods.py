@@ -23,7 +23,7 @@ GAP = "+experiment.own_divergences.gap._target_=toy.mean_gap"
 ECHO = "+experiment.own_tests.echo._target_=toy.echo"
 
 
-def test_entries_change_no_other_row_and_their_run_redraws_without_their_code(cdd, toy):
+def test_entries_change_no_other_row_and_their_run_redraws_without_their_code(cdd):
     cdd(*TINY, "run_dir=alone")
     cdd(*TINY, GAP, ECHO, "+experiment.own_tests.echo.value=0.25", "run_dir=beside")
     lines = Path("beside/rows.csv").read_text().splitlines()
@@ -33,8 +33,7 @@ def test_entries_change_no_other_row_and_their_run_redraws_without_their_code(cd
     assert set(rows.loc["echo", "pvalue"]) == {0.25}
     # The mean of y differs greatly between models (a) and (c).
     assert rows.loc[("gap", "a", "c"), "pvalue"] <= 0.1 < rows.loc["gap", "pvalue"].max()
-    toy.unlink()
-    del sys.modules["toy"]
+    sys.modules["toy"] = None  # Importing it now fails.
     cdd("redraw=beside")
     assert "| 2 | echo | (a) |" in Path("beside/table1.md").read_text(encoding="utf-8")
 
@@ -80,7 +79,10 @@ def test_relatedness_scores_a_divergence_on_unspoilt_tasks(configure):
         ("tests.a={_target_:nowhere.f}", r"own_tests\.a cannot load nowhere\.f \(ModuleNotFound"),
         ("tests.a={_target_:toy.mean_gap,k:1}", r"cannot call toy\.mean_gap\(key, .*, k=\.\.\.\)"),
         ("tests.a={_target_:toy.echo,value:2}", "returned 2; it should return a p-value"),
-        ("tests.a={_target_:toy.echo,value:nan}", "returned nan"),
+        (
+            "tests.a={_target_:toy.echo,value:nan}",
+            r"in the cell reading=literal,.*method=a, .* returned nan",
+        ),
         ("tests.a={_target_:toy.echo,value:[1,2]}", "returned a list"),
         ("tests.a={value:1}", r"own_tests\.a\._target_ is missing"),
         ("tests.KCI=toy.echo", "the name of one of our methods"),
@@ -102,6 +104,12 @@ def test_a_bad_entry_is_named(cdd, entry, message):
         ("seed=0", "del run", "toy has no run"),
         ("seed=0", "def run(*_): pass", r"toy\.run should return a list"),
         ("seed=0", "def run(*_): return [{'a': np.ones(2)}]", r"arrays go in Output\.arrays"),
+        (
+            "seed=0",
+            "from cdd_experiments.api import Output\n"
+            "def run(_, cell): return Output([{}], {'same': [1], 'own': [cell['size']]})",
+            "different arrays named 'own'",
+        ),
     ],
 )
 def test_a_mistake_in_an_experiment_is_named(main, toy, argument, code, message):

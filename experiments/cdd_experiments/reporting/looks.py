@@ -64,16 +64,23 @@ class Look:
         # A size by name follows the style's `font.size`.
         return STYLE | {"figure.titlesize": "large"} | dict(self.style) | _WHATEVER_THE_STYLE
 
-    def files(self, name: str) -> dict[str, dict[str, Any]]:
-        """Returns the names of a figure's files, each with its options for `savefig`."""
+    def files(self, folder: Path, name: str) -> dict[Path, dict[str, Any]]:
+        """Returns a figure's files, each with its options for `savefig`.
+
+        A file in another format is among them if it exists, so that none keeps an old figure.
+        """
         return {
-            f"{name}.{kind}": _SAVING[kind] for kind in _SAVING if kind in ("png", *self.formats)
+            path: options
+            for kind, options in _SAVING.items()
+            if (path := folder / f"{name}.{kind}").exists() or kind in ("png", *self.formats)
         }
 
 
 def _read(name: str) -> dict[Any, Any]:
     if name in matplotlib.style.library:
         return dict(matplotlib.style.library[name])
+    if name == "default":
+        return _without_backend(matplotlib.rcParamsDefault)
     path = Path(name).expanduser()
     if not path.is_file():
         names = matplotlib.style.available
@@ -85,5 +92,9 @@ def _read(name: str) -> dict[Any, Any]:
     except ValueError as error:
         cause = str(error).partition("\n")[0]
         raise UsageError(f"cannot read the style in {path}: {cause}") from None
-    # A whole `matplotlibrc` may name a backend, but no window is opened here.
+    return _without_backend(style)
+
+
+def _without_backend(style: Mapping[Any, Any]) -> dict[Any, Any]:
+    """A whole `matplotlibrc` may name a backend, but no window is opened here."""
     return {key: style[key] for key in style if key != "backend"}

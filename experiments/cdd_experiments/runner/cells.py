@@ -1,20 +1,24 @@
 """Computing a run's cells, in one job or in several that share a folder, and merging them."""
 
 import time
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jax
 from tqdm import tqdm
 
 from cdd_experiments.experiment import Cell, ReadsUserFiles, UsageError
-from cdd_experiments.own_methods import OwnDivergences
+from cdd_experiments.own_methods import BadResultError, OwnDivergences
 from cdd_experiments.reporting.looks import Look
 from cdd_experiments.runner import folders, provenance, reports
 from cdd_experiments.runner.config import Actions, Job
 from cdd_experiments.runner.store import RunFolder
 
 
-def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
+def run(
+    job: Job, actions: Actions, reuse: bool, on_stored: Callable[[Path], None] | None
+) -> RunFolder | None:
     """Returns the finished and drawn run, or None while cells are left for other jobs."""
     data = None
     if isinstance(job.experiment, OwnDivergences):
@@ -31,7 +35,7 @@ def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
             if missing := _missing(folder):
                 print(f"{len(missing)} cells were skipped; repeat without skip to compute them.")
                 return None
-            return _finish(folder, actions.look)
+            return _finish(folder, actions.look, on_stored)
 
     # The folder is free while a part computes, and the part that ends last finishes the run.
     with folders.held(folder, part=f"{actions.part}-of-{actions.parts}", wait=False):
@@ -40,7 +44,7 @@ def run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
         if missing := _missing(folder):
             print(f"Part {actions.part} is done; other parts have {len(missing)} cells left.")
             return None
-        return _finish(folder, actions.look)
+        return _finish(folder, actions.look, on_stored)
 
 
 def merge(folder: RunFolder, look: Look) -> RunFolder:
@@ -97,13 +101,25 @@ def _compute(job: Job, pending: list[Cell], total: int, folder: RunFolder) -> No
     with progress, jax.enable_x64(job.dtype == "float64"):
         for cell in progress:
             start = time.perf_counter()
-            output = job.module.run(job.experiment, folder.with_checkpoints(cell))
+            try:
+                output = job.module.run(job.experiment, folder.with_checkpoints(cell))
+            except BadResultError as error:
+                raise UsageError(f"in the cell {cell.name}, {error}") from None
             folder.save(cell, output, time.perf_counter() - start)
 
 
-def _finish(folder: RunFolder, look: Look) -> RunFolder:
+def _finish(
+    folder: RunFolder, look: Look, on_stored: Callable[[Path], None] | None = None
+) -> RunFolder:
     if not folder.finished:
         folder.finish(_cells(folder.job()))
-    if summary := reports.draw(folder, look):
+    if on_stored:
+        on_stored(folder.path)
+    try:
+        summary = reports.draw(folder, look)
+    except Exception:
+        print(f"The run is computed but not drawn; to draw it, use redraw={folder.path}")
+        raise
+    if summary:
         print(summary)
     return folder

@@ -1,6 +1,7 @@
 """Running, merging, redrawing and publishing."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,10 +16,16 @@ from cdd_experiments.runner.store import CHECKPOINTS, RunFolder
 from cdd_experiments.runner.sweeps.folder import SweepFolder
 
 
-def execute(job: Job, actions: Actions, reuse: bool = False) -> Path | None:
+def execute(
+    job: Job,
+    actions: Actions,
+    reuse: bool = False,
+    on_stored: Callable[[Path], None] | None = None,
+) -> Path | None:
     """Does what `actions` ask, and returns the folder of the run, if there is one.
 
-    With `reuse`, as in a sweep, a finished job is not recomputed.
+    With `reuse`, as in a sweep, a finished job is not recomputed. `on_stored` is given the
+    run's folder once its rows are stored, and before they are drawn, which may fail.
     """
     stored = actions.redraw or actions.merge
     if actions.redraw and actions.redraw.resolve() == actions.results_dir.resolve():
@@ -29,7 +36,7 @@ def execute(job: Job, actions: Actions, reuse: bool = False) -> Path | None:
             raise UsageError(f"{stored} is a sweep; publish one of its runs with redraw=FOLDER.")
         finish_sweep(sweep, actions.look, gather=actions.merge is not None)
         return None
-    if folder := _drawn_run(job, actions, reuse):
+    if folder := _drawn_run(job, actions, reuse, on_stored):
         print(f"Report: {_report(folder, actions).resolve()}")
         return folder.path
     return actions.run_dir
@@ -46,11 +53,13 @@ def finish_sweep(sweep: SweepFolder, look: Look, gather: bool = True) -> None:
         print(summary)
 
 
-def _drawn_run(job: Job, actions: Actions, reuse: bool) -> RunFolder | None:
+def _drawn_run(
+    job: Job, actions: Actions, reuse: bool, on_stored: Callable[[Path], None] | None
+) -> RunFolder | None:
     stored = actions.redraw or actions.merge
     if stored is None:
         _check_publishable(job, actions)
-        return cells.run(job, actions, reuse)
+        return cells.run(job, actions, reuse, on_stored)
     folder = RunFolder(stored)
     _check_publishable(folder.job(), actions)
     if actions.merge:

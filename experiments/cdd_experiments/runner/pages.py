@@ -5,6 +5,7 @@ from collections import Counter
 
 from cdd_experiments.experiment import Claim, ReadsUserFiles, Section
 from cdd_experiments.reporting.presentation import markdown_table, picture
+from cdd_experiments.runner.own_experiment import OwnExperiment
 from cdd_experiments.runner.registry import PUBLISHED
 from cdd_experiments.runner.store import RunFolder
 
@@ -99,9 +100,11 @@ def _provenance(run: RunFolder, section: Section) -> str:
         for used in record["environments"]
     )
     files = ", ".join(f"[{name}]({name})" for name in [*section.tables, *section.records])
+    configs = "--config-dir=FOLDER " * isinstance(job.module, OwnExperiment)
     return (
-        f"`cdd experiment={job.name}{''.join(changed)}` with [these settings](config.yaml) "
-        f"computed for {time} in all, in {job.dtype} ({'; '.join(machines)}). "
+        f"`cdd {configs}experiment={job.name}{''.join(changed)}` with "
+        f"[these settings](config.yaml) computed for {time} in all, "
+        f"in {job.dtype} ({'; '.join(machines)}). "
         f"{SIGNATURE} from [the stored rows](rows.csv)."
         + (f" It also writes {files}." if files else "")
     )

@@ -52,6 +52,9 @@ def _source_digest(packages: list[str]) -> str:
     for spec in filter(None, map(util.find_spec, dict.fromkeys(packages))):
         folders = spec.submodule_search_locations or []
         paths = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
-        for path in filter(Path.is_file, paths or [Path(spec.origin or "")]):
+        if not folders and spec.has_location:
+            # A module outside any package imports its helpers from the files beside it.
+            paths = sorted(Path(str(spec.origin)).parent.glob("*.py"))
+        for path in filter(Path.is_file, paths):
             digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -27,8 +27,8 @@ def save_figures(
     for name, figure, caution in fitted(marked, look):
         if caution:
             print(f"The figure {folder / name}.png {caution}")
-        for file, options in look.files(name).items():
-            with replacing(folder / file) as temporary:
+        for path, options in look.files(folder, name).items():
+            with replacing(path) as temporary:
                 figure.savefig(temporary, **options)
 
 

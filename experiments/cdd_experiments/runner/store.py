@@ -73,6 +73,13 @@ def _plain(value: Any) -> Any:
     )
 
 
+def _same(one: np.ndarray, other: np.ndarray) -> bool:
+    if one.dtype.kind != "f" or other.dtype.kind != "f" or one.shape != other.shape:
+        return np.array_equal(one, other)
+    # The parts of a run may have been computed on processors that round differently.
+    return np.allclose(one, other, atol=0, equal_nan=True)
+
+
 @dataclasses.dataclass(frozen=True)
 class RunFolder:
     path: Path
@@ -148,13 +155,19 @@ class RunFolder:
                 f"{self.path} holds {len(strays)} cells that this installation would leave out; "
                 "install the extras that computed them, such as peers, and repeat the command."
             )
-        rows, arrays, seconds = [], {}, {}
+        rows, seconds = [], {}
+        arrays: dict[str, Any] = {}
         for cell in cells:
             with np.load(self._cell_path(cell)) as saved:
                 contents = dict(saved)
             rows += json.loads(contents.pop("_rows").item())
             seconds[cell.name] = round(contents.pop("_seconds").item(), 2)
-            arrays.update(contents)
+            for name, array in contents.items():
+                if not _same(arrays.setdefault(name, array), array):
+                    raise UsageError(
+                        f"{cell.name} and an earlier cell store different arrays named {name!r}; "
+                        "put cell.name in each array's name."
+                    )
         # As objects, whole numbers stay whole in a column that some rows lack.
         table = pd.DataFrame(rows, dtype=object)
         sizes = {"rows": len(table), "columns": list(table), "seconds": seconds}

@@ -57,6 +57,16 @@ def test_a_figure_wraps_and_then_shrinks_to_fit_a_column(ticks, smaller, warned)
     assert list(figures) == []
 
 
+def test_matplotlibs_default_is_a_style():
+    assert Look.of(["default"], None, []).settings()["font.size"] == 10
+
+
+def test_a_file_in_a_format_not_asked_for_is_not_left_stale(tmp_path):
+    (tmp_path / "chart.svg").touch()
+    files = Look(formats=[]).files(tmp_path, "chart")
+    assert [path.name for path in files] == ["chart.png", "chart.svg"]
+
+
 @pytest.mark.parametrize(
     ("contents", "message"),
     [(None, "neither a file nor"), ("font.size: big", "big")],

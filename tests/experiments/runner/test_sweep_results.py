@@ -1,6 +1,7 @@
 """A sweep's own rows, figure and report."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -48,8 +49,32 @@ def test_a_sweep_names_its_failed_jobs_and_a_repeat_completes_it(main, capsys):
         main("merge=sweep")
     with pytest.raises(SystemExit, match="did you mean shift"):
         main(*TOY, "experiment.shif=1,2")
+    with pytest.raises(SystemExit, match="no job of this command has rows"):
+        main(*TOY, "seed=-1,-2")
     main("redraw=sweep")
     assert {path: path.read_bytes() for path in kept} == kept
+
+
+def test_a_job_that_fails_while_drawing_keeps_its_rows(main, toy):
+    toy.write_text(f"{toy.read_text()}\ndef plot(stored): return {{'a': 1 / 0}}\n")
+    with pytest.raises(ZeroDivisionError):
+        main(*TOY, "seed=0,1")
+    assert pd.read_csv("sweep/rows.csv").groupby("seed").size().tolist() == [6, 6]
+    assert "Job 1 (seed=1) stored its rows, and then failed: ZeroDivisionError" in report()
+
+
+def test_merging_without_the_users_module_names_that_cause(main):
+    main(*TOY, "seed=0,1")
+    sys.modules["toy"] = None
+    with pytest.raises(SystemExit, match=r"job 0 cannot be read.*cannot load the module toy"):
+        main("merge=sweep")
+
+
+def test_a_series_that_the_font_lacks_has_a_key(main, toy):
+    methods = "def cells(config): return [{'size': 1, 'method': m} for m in ('线性', 'tree')]"
+    toy.write_text(f"{toy.read_text()}\n{methods}\n", encoding="utf-8")
+    main(*TOY, "experiment.shift=1,2")
+    assert "- `series 1` stands for `线性`.\n\n" in report()
 
 
 def test_swept_text_stays_text_and_no_value_is_nan(main):
@@ -85,6 +110,9 @@ def test_a_finished_job_is_computed_again_only_if_its_code_or_rows_have_changed(
     rows.write_bytes(rows.read_bytes()[:-2])
     main(*TOY)
     assert computed() == 6
+    toy.with_name("helpers.py").write_text("SCALE = 2\n")
+    main(*TOY)
+    assert computed() == 8
 
 
 @pytest.mark.slow

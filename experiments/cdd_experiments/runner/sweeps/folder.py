@@ -36,7 +36,7 @@ class Entry(BaseModel):
 
     Attributes:
         values: the value of each swept key, as text.
-        problem: why the job has no rows, if it should have.
+        problem: why the job has no rows, or why its rows were not drawn.
     """
 
     number: int

@@ -31,13 +31,8 @@ def gather(sweep: SweepFolder) -> None:
         if note := notes.get(job):
             entry = _looked_up(sweep, entry, note, summaries)
         entries.append(entry)
-    lost = {note.run for note in notes.values() if note.run} - {entry.run for entry in entries}
-    for before in sweep.record().jobs if sweep.gathered else []:
-        if before.run in lost:
-            raise UsageError(
-                f"job {before.number} has lost its run, {before.run}, so the sweep's rows are left "
-                "as they are; restore that folder, or repeat the sweep's command."
-            )
+    if sweep.gathered:
+        _check_nothing_is_lost(sweep, entries, [notes.get(job) for job in jobs])
     keys = [key for key in entries[0].values if key not in _NOT_COMPARED]
     runs = distinct_runs(entries)
     _join_rows(sweep, runs, keys)
@@ -46,6 +41,24 @@ def gather(sweep: SweepFolder) -> None:
     summary = pd.concat(tables)[columns] if tables else pd.DataFrame(columns=columns)
     write_text(sweep.path / "summary.csv", summary.to_csv(index=False, lineterminator="\n"))
     sweep.save(Record(arguments=plan.arguments, jobs=entries))
+
+
+def _check_nothing_is_lost(
+    sweep: SweepFolder, entries: list[Entry], notes: list[Note | None]
+) -> None:
+    """Refuses to replace rows that were joined earlier, if they could not be joined again."""
+    joined = {before.run for before in sweep.record().jobs if before.run}
+    kept = "so the sweep's rows are left as they are"
+    for entry, note in zip(entries, notes, strict=True):
+        if note and note.run in joined and not entry.run:
+            if _run(sweep, note.run).finished:
+                raise UsageError(f"job {entry.number} cannot be read, {kept}: {entry.problem}")
+            raise UsageError(
+                f"job {entry.number} has lost its run, {note.run}, {kept}; restore that folder, "
+                "or repeat the sweep's command."
+            )
+    if joined and not any(entry.run for entry in entries):
+        raise UsageError(f"no job of this command has rows, {kept}; correct the command.")
 
 
 def distinct_runs(entries: list[Entry]) -> list[Entry]:
@@ -86,7 +99,7 @@ def _looked_up(
     def state(status: str, problem: str = "", **others: object) -> Entry:
         return entry.model_copy(update={"status": status, "problem": problem, **others})
 
-    if note.error:
+    if note.error and note.run is None:
         return state("failed", note.error)
     if not note.ended:
         return state("unfinished", "it was killed, or is still running.")
@@ -101,7 +114,8 @@ def _looked_up(
             summaries[note.run] = measures.summary(job, run.load())
     except UsageError as error:
         return state("failed", str(error))
-    return state("finished", run=note.run, experiment=job.name, quick=job.profile == "quick")
+    quick = job.profile == "quick"
+    return state("finished", note.error or "", run=note.run, experiment=job.name, quick=quick)
 
 
 def _run(sweep: SweepFolder, link: str) -> RunFolder:

@@ -24,7 +24,7 @@ _INTERVALS = (
     "Jobs with one seed may share their random draws, so overlapping intervals do not show that "
     "two jobs are alike. Each job's own report has the details that these means pool."
 )
-_REMEDY = "Repeat the command to compute only what is missing."
+_REMEDY = "Remove the cause, and repeat the command to compute only what is missing."
 
 
 def draw(sweep: SweepFolder, look: Look) -> str:
@@ -37,6 +37,7 @@ def draw(sweep: SweepFolder, look: Look) -> str:
         summary = summary[[JOB, *texts, "mean", "low", "high"]]
     runs = distinct_runs(record.jobs)
     missing = [job for job in record.jobs if job.status != "finished"]
+    undrawn = [_line(job) for job in record.jobs if job.status == "finished" and job.problem]
     count = f"{len(record.jobs) - len(missing)} of {counted(len(record.jobs), 'job')} finished."
     comparisons, figures = [], set()
     for name in dict.fromkeys(str(run.experiment) for run in runs):
@@ -57,6 +58,7 @@ def draw(sweep: SweepFolder, look: Look) -> str:
         "[summary.csv](summary.csv) holds their means.",
         _jobs(record.jobs),
         *([f"## Jobs with no rows\n\n{_REMEDY}", _block(*map(_line, missing))] if missing else []),
+        *(["## Jobs that were not drawn", _block(*undrawn)] if undrawn else []),
         *comparisons,
         _INTERVALS if comparisons else "",
     ]
@@ -64,7 +66,7 @@ def draw(sweep: SweepFolder, look: Look) -> str:
     # One job has nothing to be compared with, and has printed its own report.
     if len(record.jobs) == 1:
         return ""
-    lines = [f"Sweep: {count}", *map(_line, missing), *([_REMEDY] if missing else [])]
+    lines = [f"Sweep: {count}", *undrawn, *map(_line, missing), *([_REMEDY] if missing else [])]
     return "\n".join([*lines, f"Sweep's report: {(sweep.path / 'report.md').resolve()}"])
 
 
@@ -77,6 +79,9 @@ def _save_figure(
 
 def _comparison(stem: str, points: pd.DataFrame, runs: list[Entry]) -> list[str]:
     parts = [f"![The jobs side by side]({quote(stem)}.png)"]
+    if stand_ins := figure.stand_ins(points):
+        key = (f"- {code_span(shown)} stands for {code_span(name)}." for name, shown in stand_ins)
+        parts += ["The figure's font cannot draw some names:", "\n".join(key)]
     if len(figure.drawable(points)) < len(points):
         parts.append("The figure has room for only the first of the entries below.")
     by_number = {run.number: run for run in runs}
@@ -105,6 +110,8 @@ def _jobs(jobs: list[Entry]) -> str:
     def state(job: Entry) -> str:
         if job.status != "finished":
             return f"**{job.status}**"
+        if job.problem:
+            return "finished, but **not drawn**"
         return f"[finished]({quote(job.run)}/report.md)" if job.run else "finished"
 
     rows = ([job.number, *map(code_span, job.values.values()), state(job)] for job in jobs)
@@ -113,7 +120,8 @@ def _jobs(jobs: list[Entry]) -> str:
 
 def _line(job: Entry) -> str:
     values = " ".join(f"{key}={value}" for key, value in job.values.items())
-    state = "failed" if job.status == "failed" else f"is {job.status}"
+    verbs = {"failed": "failed", "finished": "stored its rows, and then failed"}
+    state = verbs.get(job.status, f"is {job.status}")
     name = f"Job {job.number} ({values})" if values else f"Job {job.number}"
     return f"{name} {state}: {job.problem}" if job.problem else f"{name} {state}."
 
