@@ -64,7 +64,8 @@ def _room_for_additions(controlled: bool) -> tuple[Figure, list[Axes]]:
         return figure, list(figure.subplots(1, 2))
     figure = Figure(figsize=(1.25 * COLUMN, 6.6) if in_a_column() else (PAGE, 4.8))
     # Each part has its own layout, so that the long labels in the second do not squeeze the first.
-    top, bottom = figure.subfigures(2, height_ratios=[1.5 if in_a_column() else 1, 1])
+    heights = [1.5 if in_a_column() else 1, 1]
+    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights).flat
     if in_a_column():
         return figure, [*top.subplots(2, 2).flat, bottom.subplots()]
     return figure, [*top.subplots(1, 3), *bottom.subplots(1, 2, width_ratios=[1, 1.5])]

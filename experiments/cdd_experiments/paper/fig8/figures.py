@@ -95,6 +95,8 @@ def _curves(stored: Stored) -> Figure:
             axes.plot(1 + np.arange(len(errors)), errors, _LINES[prior], color=colour, label=label)
     axes.set(xlabel="Epoch", ylabel="Training reconstruction error")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    place = "outside lower center" if in_a_column() else "outside right center"
-    figure.legend(loc=place, ncols=1 + in_a_column(), fontsize=7)
+    if in_a_column():
+        figure.legend(loc="outside lower center", ncols=2, fontsize=7)
+    else:
+        figure.legend(loc="outside right center", fontsize=7)
     return figure
