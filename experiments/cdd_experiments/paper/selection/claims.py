@@ -58,13 +58,13 @@ def correntropy_is_better(table: pd.DataFrame) -> Finding:
     vn_gain, logdet_gain = [
         means[f"{name}_correntropy"] - means[f"{name}_covariance"] for name in ("vn", "logdet")
     ]
-    return Finding(f"{vn_gain:+.1f} and {logdet_gain:+.1f}", min(vn_gain, logdet_gain) > 0)
+    return Finding(f"{vn_gain:+z.1f} and {logdet_gain:+z.1f}", min(vn_gain, logdet_gain) > 0)
 
 
 def comparable(table: pd.DataFrame) -> Finding:
     means = table.mean()
     gaps = means[list(VARIANTS)] - means[means.index.isin(published.CRITERIA)].mean()
-    return Finding(f"{gaps.min():+.1f} to {gaps.max():+.1f}", gaps.min() >= -_COMPARABLE)
+    return Finding(f"{gaps.min():+z.1f} to {gaps.max():+z.1f}", gaps.min() >= -_COMPARABLE)
 
 
 def correntropy_claim(stored: Stored) -> Iterator[Claim]:

@@ -108,7 +108,7 @@ def _gains(stored: Stored, data: str, over: str) -> pd.Series:
     by_fold = 100 * rows.pivot_table("accuracy", "fold", "method")
     gains = by_fold.sub(by_fold.pop(over), axis=0)
     margins = gains.sem() * stats.t.ppf(0.975, len(gains) - 1)
-    return gains.mean().combine(margins, "{:+.1f} ± {:.1f}".format)
+    return gains.mean().combine(margins, "{:+z.1f} ± {:.1f}".format)
 
 
 def _table(stored: Stored, data: str) -> str:
