@@ -110,7 +110,7 @@ def _edge_claim(stored: Stored) -> Iterator[Claim]:
     yield Claim(
         "The chosen pixels always lie on edges",
         "; ".join(
-            f"{title(method)} {own.mean():.0f} ({own.min():.0f} to {own.max():.0f})"
+            f"{title(method)} {own.mean():.1f} ({own.min():.1f} to {own.max():.1f})"
             for method, own in means.items()
         ),
         verdict(papers.iloc[:, 0].mean() >= _ON_EDGES, in_part),
