@@ -6,9 +6,73 @@ experiment:
   data:
     name: parkinsons
   reading:
+    centred:
+      time: false
+      intercept: free
+      equal_terms: false
+      grids:
+        ccmtl:
+          penalty:
+          - 0.1
+          - 0.15
+          - 0.25
+          - 0.4
+          - 0.6
+          - 1.0
+          - 1.5
+          - 2.5
+          - 4.0
+          - 6.0
+          - 10.0
+          - 15.0
+          - 25.0
+          - 40.0
+          - 60.0
+          - 100.0
+        mssl:
+          coupling:
+          - 6.0
+          - 20.0
+          - 60.0
+          - 200.0
+          sparsity:
+          - 0.03
+          - 0.3
+          - 3.0
+          - 30.0
+        mtrl:
+          ridge:
+          - 0.01
+          - 1.0
+          - 10.0
+          - 100.0
+          coupling:
+          - 1.0
+          - 4.0
+          - 16.0
+          - 64.0
+        ridge:
+          penalty:
+          - 0.1
+          - 0.2
+          - 0.5
+          - 1.0
+          - 2.0
+          - 5.0
+          - 10.0
+          - 20.0
+          - 50.0
+          - 100.0
+          - 200.0
+          - 500.0
+          - 1000.0
+          - 2000.0
+          - 10000.0
+          - 100000.0
     plain:
       time: false
       intercept: penalised
+      equal_terms: true
       grids:
         ccmtl:
           penalty:
@@ -41,15 +105,15 @@ experiment:
           - 3.0
         mtrl:
           ridge:
-          - 0.01
+          - 0.001
+          - 0.03
+          - 0.3
           - 1.0
-          - 10.0
-          - 100.0
           coupling:
-          - 1.0
-          - 4.0
-          - 16.0
-          - 64.0
+          - 0.06
+          - 0.12
+          - 0.25
+          - 0.5
         ridge:
           penalty:
           - 0.1
@@ -71,6 +135,7 @@ experiment:
     favourable:
       time: true
       intercept: free
+      equal_terms: false
       grids:
         ccmtl:
           penalty:
@@ -131,6 +196,7 @@ experiment:
           - 200.0
           - 1000.0
   readings:
+  - centred
   - plain
   - favourable
   methods:

@@ -36,7 +36,9 @@ experiment:
   - MIM
   - conditional_kl
   - MIFS tuned
+  - information_in_fold
   - selector
+  - selector_in_fold
   - random
   reading:
     raw:
@@ -57,6 +59,18 @@ experiment:
       shuffle: false
       width: null
       ridge: null
+    width 3:
+      target: categorical
+      standardize: true
+      shuffle: false
+      width: 3.0
+      ridge: null
+    width 10:
+      target: categorical
+      standardize: true
+      shuffle: false
+      width: 10.0
+      ridge: null
   criterion:
     MIFS:
       beta: 1.0
@@ -74,4 +88,40 @@ experiment:
       beta: 0.5
       gamma: 0.0
       bins: 5
+    beta 0.1:
+      beta: 0.1
+      gamma: 0.0
+      bins: 5
+    beta 0.3:
+      beta: 0.3
+      gamma: 0.0
+      bins: 5
+    beta and gamma 0.2:
+      beta: 0.2
+      gamma: 0.2
+      bins: 5
+    beta and gamma 0.5:
+      beta: 0.5
+      gamma: 0.5
+      bins: 5
   kl_rows: 600
+  tuned:
+    selector_in_fold:
+    - vn_correntropy/width 10
+    - logdet_correntropy/width 10
+    - vn_covariance/one-hot
+    - logdet_covariance/one-hot
+    - vn_correntropy/width 3
+    - logdet_correntropy/width 3
+    - vn_correntropy/one-hot
+    - logdet_correntropy/one-hot
+    information_in_fold:
+    - MIFS tuned
+    - beta 0.3
+    - beta 0.1
+    - MIFS
+    - beta and gamma 0.2
+    - beta and gamma 0.5
+    - MIM
+    - FOU
+  inner_folds: 3
