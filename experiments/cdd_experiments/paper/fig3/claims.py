@@ -57,7 +57,8 @@ def claims(stored: Stored) -> list[Claim]:
                 stored,
                 "CCMTL is superior to MSSL",
                 _beats_mssl,
-                "CCMTL's gain over MSSL. With both graphs, the interval must lie above zero.",
+                "CCMTL's gain over MSSL. With both graphs, the interval must lie above zero; "
+                "with one, it counts in part.",
             )
         )
     equal = [name for name in config.readings if not config.reading[name].favours_mtrl]
@@ -67,8 +68,8 @@ def claims(stored: Stored) -> list[Claim]:
                 stored,
                 "MTRL is relatively poor",
                 _mtrl_poor,
-                "MTRL's gain over each. Both intervals must lie below zero. Only readings in "
-                "which all three fit their intercepts alike count.",
+                "MTRL's gain over each. Both intervals must lie below zero, and one counts in "
+                "part. We use only readings in which all three fit their intercepts alike.",
                 equal,
             )
         )

@@ -14,7 +14,7 @@ class Interval(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.mean:+.1f}% ({self.low:+.1f} to {self.high:+.1f})"
+        return f"{self.mean:+z.1f}% ({self.low:+.1f} to {self.high:+.1f})"
 
 
 def gains(rows: pd.DataFrame, method: str, over: str) -> pd.DataFrame:
