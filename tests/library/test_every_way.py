@@ -200,8 +200,13 @@ def ways_of(case):
 
 
 @pytest.mark.parametrize(("case", "way"), [(c, way) for c in CASES for way in ways_of(c)], ids=str)
-def test_compiled_calls_give_the_direct_result_or_nan_for_a_bad_value(case, way):
+def test_compiled_calls_give_the_direct_result_or_nan_for_a_bad_value(case, way, request):
     compiled, clean = case.compiled(way), [case.arguments(seed) for seed in range(2)]
+    if case.name == "conditional_ksample_test":
+        # Among this many rows, float32 ranks two residuals differently on some processors, and
+        # that moves a row to another sample in some redraws.
+        request.getfixturevalue("float64")
+        clean = jax.tree.map(lambda a: np.float64(a) if a.dtype == np.float32 else a, clean)
     expected = [case.function(**arguments) for arguments in clean]
     assert_trees_close(compiled(clean), expected)
     for name, arguments in spoilt(clean[0]):
