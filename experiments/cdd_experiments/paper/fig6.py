@@ -24,7 +24,7 @@ __all__ = ["TITLE", "Config", "cells", "plot", "report", "run"]
 
 _EXAMPLES = 3
 # Chosen pixels lie on edges if their mean percentile of edge strength is this; chance is 50.
-_ON_EDGES, _NEAR_EDGES = 75, 60
+_ON_EDGES = 75
 
 
 class Config(selection.Config):
@@ -106,7 +106,7 @@ def _edge_claim(stored: Stored) -> Iterator[Claim]:
         for fold in range(config.folds)
     )
     papers = means.filter(like="vn_correntropy")
-    in_part = (papers.mean() >= _NEAR_EDGES).any()
+    in_part = (papers.min() > 50).any()
     yield Claim(
         "The chosen pixels always lie on edges",
         "; ".join(
@@ -115,6 +115,6 @@ def _edge_claim(stored: Stored) -> Iterator[Claim]:
         ),
         verdict(papers.iloc[:, 0].mean() >= _ON_EDGES, in_part),
         "The chosen pixels' mean percentile of edge strength, which is the Sobel gradient averaged "
-        f"over images, with its range over folds. Chance is 50. We ask for {_ON_EDGES}, and "
-        f"{_NEAR_EDGES} in any reading counts in part.",
+        f"over images, with its range over folds. Chance is 50. We ask vN(C) for {_ON_EDGES}; "
+        "over 50 in every fold of some reading counts in part.",
     )

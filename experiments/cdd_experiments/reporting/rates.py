@@ -17,11 +17,6 @@ def rejects(pvalues: pd.Series | pd.DataFrame | np.ndarray | float, level: float
     return pvalues <= level * (1 + 1e-6)
 
 
-def near_level(rates: pd.Series, level: float, runs: float) -> pd.Series:
-    """Returns which rates are within three standard errors of the level."""
-    return (rates - level).abs() <= 3 * (level * (1 - level) / runs) ** 0.5
-
-
 def with_interval(row: Any, digits: int = 2) -> str:
     """Formats one row of `rejection_rates` as "rate [low, high]"."""
     return f"{row.rate:.{digits}f} [{row.low:.{digits}f}, {row.high:.{digits}f}]"

@@ -29,6 +29,15 @@ _TERMS = {
     "`permutation_test` here.",
     r"\b(KCI|RCIT|RCoT)\b": "KCI is the kernel test of conditional independence. RCIT and RCoT "
     "approximate it with random features.",
+    r"\bGCM\b": "GCM is the generalised covariance measure, a test that correlates the "
+    "residuals of two regressions.",
+    r"\bMMD\b": "MMD is the maximum mean discrepancy, a kernel distance between two samples.",
+    r"\b(CCMTL|MSSL|MTRL)\b": "MTRL is multitask relationship learning, MSSL is multitask sparse "
+    "structure learning, and CCMTL is convex clustering multitask learning. Each fits many "
+    "related regressions together.",
+    r"\b(MIM|MIFS|FOU)\b": "MIM chooses the columns that share most information with the label. "
+    "MIFS subtracts what a column shares with those already chosen, and FOU adds back what it "
+    "shares with them within each class.",
     r"\bcells?\b": "A *cell* is one independent piece of a run, such as one entry of a table.",
 }
 

@@ -83,6 +83,7 @@ def test_gains_are_paired_by_split():
         ((0.2, 0, 0), "reproduced"),
         ((0.02, 0, 0), "partly"),
         ((0, 0, 0.2), "partly"),
+        ((0, 0, 0.02), "not reproduced"),
         ((-0.1, -0.1, -0.1), "not reproduced"),
     ],
 )

@@ -11,13 +11,14 @@ YES, PARTLY, NO = "reproduced", "partly", "not reproduced"
 @pytest.mark.parametrize(
     ("reading", "power", "verdicts"),
     [
-        ("literal", "paper", [YES, YES, YES]),
-        ("narrow", "paper", [PARTLY, PARTLY, PARTLY]),
+        ("literal", "paper", [YES, YES]),
+        ("narrow", "paper", [PARTLY, PARTLY]),
         # Only the diagonal keeps the mean gap under 0.05.
-        ("literal", "paper - 0.06 * (first != second)", [NO, YES, YES]),
-        ("literal", "paper * (method != 'logdet_correntropy')", [NO, PARTLY, PARTLY]),
+        ("literal", "paper - 0.06 * (first != second)", [NO, YES]),
+        ("literal", "paper * (method != 'logdet_correntropy')", [NO, PARTLY]),
+        ("narrow", "paper * (method != 'logdet_correntropy')", [NO, NO]),
         # A lead of 0.02 is within sampling error.
-        ("literal", "0.5 + 0.02 * (method != 'conditional_kl')", [NO, NO, NO]),
+        ("literal", "0.5 + 0.02 * (method != 'conditional_kl')", [NO, NO]),
     ],
 )
 def test_table_1_verdicts_follow_the_rows(configure, with_power, reading, power, verdicts):

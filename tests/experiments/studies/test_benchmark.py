@@ -250,7 +250,7 @@ def test_the_papers_orders_follow_the_rows(settings, power, verdict):
         for time in [float(size) ** power] * 2
     ]
     claims = scaling.report(config, pd.DataFrame(rows)).claims
-    assert [claim.verdict for claim in claims] == [verdict] * 3
+    assert [claim.verdict for claim in claims] == [verdict] * 2
 
 
 def test_the_sizes_of_a_curve_take_turns(settings, monkeypatch):

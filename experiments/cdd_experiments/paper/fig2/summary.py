@@ -52,9 +52,9 @@ def report(stored: Stored) -> Section:
 
 def _finding(auc: pd.Series) -> str:
     return (
-        "vN(C) tells two kinds of minefield apart with an AUC of "
-        f"{auc[_STATED, 'vn_correntropy']:.3f} at the paper's kernel width and "
-        f"{auc['raw', 'vn_correntropy']:.3f} at a fitted one; its rival MTRL has "
+        "The paper's divergence tells two kinds of minefield apart with an AUC of "
+        f"{auc[_STATED, 'vn_correntropy']:.3f} on standardised data with the stated kernel width, "
+        f"and {auc['raw', 'vn_correntropy']:.3f} on raw data with a fitted one; its rival MTRL has "
         f"{auc[_STATED, 'mtrl']:.3f}."
     )
 
@@ -73,8 +73,8 @@ def _clusters(stored: Stored, auc: pd.Series) -> Claim:
     clear = auc.unstack()[_VON_NEUMANN] >= _CLEAR_AUC
     reason = (
         f"We call an AUC of {_CLEAR_AUC} clear. Both must reach it with Silverman's width, which "
-        "the paper states; we run that width on standardised data only. Either one, or a width "
-        "fitted to the authors' figure, counts in part."
+        "the paper states; we run that width on standardised data only. Either variant, or a "
+        "width fitted to the authors' figure, counts in part."
     )
     if stored.config.control_draws:
         control = scores.control_scores(stored)["mean"].unstack()[_VON_NEUMANN]
@@ -96,7 +96,7 @@ def _baselines(auc: pd.Series) -> Claim:
     ahead = variants > baselines.max()
     reason = (
         "With Silverman's width, both must have a higher AUC than both baselines, each at its "
-        "better scaling. Either one, or the fitted width, counts in part."
+        "better scaling. Either variant, or the fitted width, counts in part."
     )
     if beaten := [TITLES[name] for name in baselines.index[baselines < variants.max().min()]]:
         reason += f" At their own better scalings, both are ahead of {listed(beaten)}."

@@ -83,12 +83,15 @@ def _claim(
     reason: str,
     readings: list[str] | None = None,
 ) -> Claim:
-    """The sentence is reproduced if it holds in the first reading, and partly if in any."""
+    """The first reading decides. A sentence that holds in full in another earns partly."""
     first = stored.config.readings[0]
     readings = readings or stored.config.readings
     findings = {name: judge(stored.rows[stored.rows["reading"] == name]) for name in readings}
     ours = ". ".join(f"`{name}`: {finding.text}" for name, finding in findings.items())
-    in_part = any(finding.holds_in_part for finding in findings.values())
+    in_part = any(
+        finding.holds_in_part if name == first else finding.holds
+        for name, finding in findings.items()
+    )
     return Claim(
         stated, ours, verdict(first in findings and findings[first].holds, in_part), reason
     )

@@ -18,7 +18,8 @@ def report(stored: Stored) -> Section:
         "gain is how much lower the RMSE is, paired by split and averaged over shares, with a 95% "
         "interval. The paper gives no inputs, scaling or grids, so the readings are ours. The "
         "separate ridge fits and the mean have free intercepts in every reading. "
-        f"**Reproduced** means in the reading `{config.readings[0]}`; **partly**, in any.",
+        f"A claim is **reproduced** if it holds in the reading `{config.readings[0]}`, and "
+        "**partly** if it holds in part there, or in full in another.",
         "A gap is how much a graph's neighbours differ, as a share of how much any two tasks do: 0 "
         "is perfect and 1 is chance. A patient's level is their mean score, and their trend its "
         "slope in time.",
@@ -45,13 +46,13 @@ def _finding(config: Config, rows: pd.DataFrame) -> str:
     errors = rows[rows["reading"] == config.readings[0]].groupby("method")["rmse"].mean()
     if "vn_correntropy" not in errors:
         return ""
-    rivals = {OWN: "CCMTL's own graph", RANDOM: "a random one", "ridge": "separate fits"}
+    rivals = {OWN: "the usual graph", RANDOM: "a random one", "ridge": "separate fits"}
     beside = [
         f"{errors[method]:.3f} with {name}" for method, name in rivals.items() if method in errors
     ]
     return (
-        f"Predicting Parkinson's scores has an RMSE of {errors['vn_correntropy']:.3f} with vN(C)'s "
-        f"graph of patients, against {', '.join(beside)}."
+        f"Predicting Parkinson's scores has an RMSE of {errors['vn_correntropy']:.3f} with the "
+        f"paper's graph of patients, against {', '.join(beside)}."
     )
 
 

@@ -69,8 +69,8 @@ def report(stored: Stored) -> Section:
         f"{ladder.rival:.2f}. The paired difference is {ladder}.",
     ]
     finding = (
-        f"On heavy-tailed data in {dimension} dimensions, vN(C) has a power of {lead.power:.2f} "
-        f"and its rival MMD has {lead.rival:.2f}."
+        f"On heavy-tailed data in {dimension} dimensions, the paper's test has a power of "
+        f"{lead.power:.2f} and its rival MMD has {lead.rival:.2f}."
     )
     claims = [_claim(lead, dimension)]
     return Section(claims, "\n\n".join(text), finding=finding, captions={"fig5": _CAPTION})

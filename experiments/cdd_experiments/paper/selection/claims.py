@@ -38,7 +38,7 @@ def paper_claim(stored: Stored, stated: str, judge: Judge, reason: str) -> Itera
         texts.append(f"`{reading}`: {'; '.join(entries)}")
         holds.append([finding.holds for finding in findings.values()])
     if holds:
-        in_part = any(map(any, holds))
+        in_part = any(holds[0]) or any(map(all, holds))
         yield Claim(stated, ". ".join(texts), verdict(all(holds[0]), in_part), reason)
 
 

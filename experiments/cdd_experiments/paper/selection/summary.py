@@ -7,15 +7,14 @@ from scipy import stats
 
 from cdd_experiments.datasets.classification import TITLES
 from cdd_experiments.experiment import Stored
-from cdd_experiments.methods import TITLES as METHODS
 from cdd_experiments.paper.selection import published
 from cdd_experiments.paper.selection.config import KL, OURS, RANDOM, Config, title
 from cdd_experiments.paper.selection.ranks import average_ranks, curves
-from cdd_experiments.reporting.presentation import markdown_table
+from cdd_experiments.reporting.presentation import listed, markdown_table
 
 CAPTION = (
     "Test accuracy against the number of columns chosen. The legends give each method's average "
-    "rank, where 1 is best."
+    "rank, where 1 is best. The paper's favourite is vN(C)."
 )
 
 
@@ -32,17 +31,20 @@ def finding(stored: Stored) -> str:
     config = stored.config
     if not (readings := published.readings(config)):
         return ""
-    methods, places = published.methods(config, readings[0]), []
-    for data in config.data:
-        ranks = average_ranks(curves(stored.rows, data)[list(methods)])
-        best = ranks.idxmin()
-        places.append(
-            f"{ranks[f'vn_correntropy/{readings[0]}']:.1f} on {TITLES[data]} (best: "
-            f"{METHODS.get(methods[best], best)}, {ranks[best]:.1f})"
-        )
+
+    def places(reading: str) -> Iterator[str]:
+        methods = list(published.methods(config, reading))
+        for data in config.data:
+            ranks = average_ranks(curves(stored.rows, data)[methods])
+            yield f"{ranks[f'vn_correntropy/{reading}']:.1f} on {TITLES[data]}"
+
+    ranks = [
+        f"{listed(places(reading))} in the {reading} reading"
+        for reading in dict.fromkeys([readings[0], readings[-1]])
+    ]
     return (
-        f"Among the paper's {len(methods)} ways to choose columns, vN(C) has an average rank of "
-        f"{' and '.join(places)}."
+        f"Among the paper's {len(published.methods(config, readings[0]))} ways to choose columns, "
+        f"its favourite has an average rank of {', and '.join(ranks)}."
     )
 
 
@@ -66,8 +68,9 @@ def _protocol(config: Config) -> str:
         "and a linear SVM (C = 1, one against one, standardised columns) is tested on the rest. "
         "Ranks are averaged over the counts of columns, and so is the gain, which is paired by "
         "fold and has a 95% t interval; folds share training rows, so it is rather narrow. Of the "
-        f"variants' readings, {readings}. **Reproduced** means on every data set in the first "
-        "reading; **partly**, anywhere." + "".join(notes)
+        f"variants' readings, {readings}. A claim is **reproduced** if it holds on every data "
+        "set in the first reading, and **partly** if on one there, or on all in another."
+        + "".join(notes)
     )
 
 
@@ -119,7 +122,9 @@ def _table(stored: Stored, data: str) -> str:
         ranks = average_ranks(table[list(in_paper)]).map("{:.1f}".format)
         if data == "breast":
             ranks += [f" ({published.BREAST_RANKS[name]})" for name in in_paper.values()]
-        columns["Among the paper's" + (" (its rank)" if data == "breast" else "")] = ranks
+        columns["Among the paper's" + (" (in the authors' slides)" if data == "breast" else "")] = (
+            ranks
+        )
     for count in table.index.unique()[sorted({len(table) // 4, len(table) // 2, len(table) - 1})]:
         columns[f"% with {count}"] = table.loc[count].map("{:.1f}".format)
     if RANDOM in table:

@@ -95,8 +95,8 @@ def report(stored: Stored) -> Section:
         f"the one that `table1` measures on fresh draws.\n\n{closest}"
     )
     finding = (
-        f"Of {len(gaps)} settings, the closest to the printed Table 1 is {gaps.index[0]}, whose "
-        f"power differs from it by {gaps['all'].iloc[0]:.3f} on average."
+        f"Of {len(gaps)} settings of the inputs and the kernel, the closest to the printed Table 1 "
+        f"differs from its powers by {gaps['all'].iloc[0]:.3f} on average."
     )
     caption = "Each dot is one setting of the inputs, their scaling and the kernel width."
     return Section([], text, finding=finding, captions={"search": caption})

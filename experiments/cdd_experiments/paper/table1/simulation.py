@@ -51,6 +51,13 @@ class Reading(Settings):
     def titled(self, name: str) -> str:
         return f"{name} (fitted)" if self.fitted else name
 
+    def in_words(self) -> str:
+        width = "Silverman's width" if self.width is None else f"a width of {self.width:g}"
+        return (
+            f"normal inputs of mean {self.mean:g} and s.d. {self.spread:g}"
+            f"{', standardised,' * self.standardize} and a kernel with {width}"
+        )
+
     def __str__(self) -> str:
         scaling = "standardised" if self.standardize else "raw"
         width = "Silverman's width" if self.width is None else f"width {self.width:g}"

@@ -9,7 +9,7 @@ import pandas as pd
 from cdd_experiments.datasets.power_models import MODELS
 from cdd_experiments.experiment import Section, Stored
 from cdd_experiments.methods import OURS, TITLES
-from cdd_experiments.paper.table1.claims import claims, finding
+from cdd_experiments.paper.table1.claims import claims, false_alarms, finding
 from cdd_experiments.paper.table1.published import beside_paper
 from cdd_experiments.paper.table1.simulation import Config
 from cdd_experiments.reporting.presentation import markdown_table
@@ -18,8 +18,9 @@ from cdd_experiments.reporting.rates import rejection_rates
 _MODELS = (
     "Each test compares a sample of one model with a sample of another, or of the same. In models "
     "(a) and (b), y is linear in the p columns of x, and in (c) and (d) it is linear in their "
-    "logarithms. The noise is normal in (a) and (c), and logistic in (b) and (d). The paper gives "
-    "no mean or spread for x, so we run each of these readings."
+    "logarithms. The noise is normal in (a) and (c), and logistic in (b) and (d). The paper takes "
+    "the logarithm of a Gaussian, so we take that of |x|. It gives no mean or spread for x, so we "
+    "run each of these readings."
 )
 _CAPTION = (
     "Each panel sets our rejection rates beside the printed ones, for one method and "
@@ -62,10 +63,11 @@ def report(stored: Stored) -> Section:
         f"{_MODELS} The numbers are mean absolute differences from the printed table.",
         _gaps(stored, rates),
         "[The full table](table1.md) has every entry, with its interval, beside the paper's.",
+        *false_alarms(config, rates),
         *_our_test(stored, rates),
     ]
     return Section(
-        claims(config, rates),
+        list(claims(config, rates)),
         "\n\n".join(text),
         {"table1.md": "\n\n".join(markdown) + "\n", "table1.tex": "\n".join(latex)},
         finding=finding(config, rates),
@@ -75,7 +77,8 @@ def report(stored: Stored) -> Section:
 
 def _captions(config: Config) -> dict[str, str]:
     captions = {
-        name: f"These are the rates under reading {config.data[reading].titled(reading)}."
+        name: f"These rates are for the reading {config.data[reading].titled(reading)}, which has "
+        f"{config.data[reading].in_words()}."
         for reading, name in figure_names(config).items()
     }
     captions["table1"] += f" {_CAPTION}{_BEST * (OURS in config.methods)}"
@@ -120,7 +123,8 @@ def _our_test(stored: Stored, rates: pd.DataFrame) -> list[str]:
             )
     return [
         "### Our test on the same samples",
-        "Each entry is the mean power between different models.",
+        "Each entry is the mean power between different models. These models were among those that "
+        f"`{OURS}` was tuned on.",
         markdown_table(["Reading", "p", *(TITLES[method] for method in power.columns)], lines),
         " ".join(sentences),
     ]

@@ -37,8 +37,8 @@ def _finding(problems: list[pd.DataFrame]) -> str:
         return ""
     wins, losses = sum(each.low > 0 for each in penalties), sum(each.high < 0 for each in penalties)
     finding = (
-        f"In a new domain, untuned `alignment_loss` clearly wins {wins} and loses {losses} of "
-        f"{len(penalties)} comparisons with tuned rival penalties"
+        f"In a new domain, untuned `alignment_loss` wins {wins} and loses {losses} of "
+        f"{len(penalties)} comparisons with tuned rival penalties, by unadjusted 95% intervals"
     )
     if labels := [difference.high < 0 for entry, difference in differences if entry == "labels"]:
         count = f"{sum(labels)} of {len(labels)} problems"

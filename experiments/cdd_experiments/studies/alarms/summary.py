@@ -66,13 +66,16 @@ def report(stored: Stored) -> Section:
 
 
 def _finding(detections: pd.DataFrame) -> str:
-    real = detections[detections["real"]]
-    counts = (real if len(real) else detections).groupby("scheme", sort=False)[["found", "runs"]]
-    shares = (
-        f"{_PROSE[name]} {found / runs:.0%}" for name, found, runs in counts.sum().itertuples()
+    counts = detections.groupby(["real", "scheme"], sort=False)[["found", "runs"]].sum()
+    shares, real = counts["found"] / counts["runs"], bool(detections["real"].any())
+    found = listed(f"{_PROSE[name]} {share:.0%}" for name, share in shares.xs(real).items())
+    finding = (
+        f"Of changes in {'p(y|x)' if real else 'p(x) alone'} like those that we tuned on, {found}"
     )
-    changed = "p(y|x)" if len(real) else "p(x) alone"
-    return f"Of changes in {changed} like those that we tuned on, {listed(shares)}."
+    if real and not detections["real"].all():
+        others = listed(f"{share:.0%}" for share in shares.xs(False))
+        finding += f"; of changes in p(x) alone, they alarm on {others}"
+    return f"{finding}."
 
 
 def _descriptions(rows: pd.DataFrame) -> str:

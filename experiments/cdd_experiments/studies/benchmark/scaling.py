@@ -22,12 +22,12 @@ from cdd_experiments.studies.benchmark.timing import Row, peak_bytes, seconds
 
 _SLOPE_ALLOWANCE = 0.15
 # Appendix A.3's claims: the power that bounds each slope.
+# Eq. 9 as written is a double sum over rows, so its order needs no verdict.
 _ORDERS = {
     "With covariances, time is O(n d² + d³)": {
         ("rows", "vn_covariance"): 1,
         ("p", "vn_covariance"): 3,
     },
-    "With correntropy as written, time is O(n² d² + d³)": {("rows", "eq9_broadcast"): 2},
     "Correntropy can be reduced to the order of covariances": {
         ("rows", DEFAULT): 1,
         ("p", DEFAULT): 3,

@@ -84,4 +84,5 @@ def report(stored: Stored) -> Section:
     ]
     claims = [claim for section in sections for claim in section.claims]
     text = "\n\n".join([ratios.EXPLANATION, *(section.text for section in sections)])
-    return Section(claims, text, finding=rivals.finding(rows["speed"]), captions=figure.CAPTIONS)
+    finding = rivals.finding(rows["speed"]) if "speed" in rows else ""
+    return Section(claims, text, finding=finding, captions=figure.CAPTIONS)

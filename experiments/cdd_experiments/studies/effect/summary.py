@@ -88,16 +88,17 @@ def report(stored: Stored) -> Section:
 
 
 def _finding(rows: pd.DataFrame, confidence: float) -> str:
-    """Gives the range over the rows of the page's tables, so that pooling hides no weak case."""
+    """Gives the range over the rows of the page's tables, and the worst case that they pool."""
     generated, real = rows[rows["p"] > 0], rows[rows["p"] == 0]
     parts = (generated, "change"), (generated, "data"), (real, "data")
     rates = pd.concat(coverage(part, ["setting", by]) for part, by in parts if len(part))
     shifts, worst = rates[rates["quantity"] == "shift"], rates.sort_values("rate").iloc[0]
+    alone = coverage(rows[rows["quantity"] == worst["quantity"]], ["setting", "data", "change"])
     return (
         f"The {confidence:.0%} interval of `conditional_effect` holds the true shift in "
         f"{span(shifts['rate'], '.0%')} of runs, mostly on data that it was designed on; its "
         f"weakest interval, for *{QUANTITIES[worst['quantity']].lower()}*, falls to "
-        f"{worst['rate']:.0%}."
+        f"{worst['rate']:.0%}, and to {alone['rate'].min():.0%} in a single case."
     )
 
 

@@ -58,7 +58,8 @@ def report(stored: Stored) -> Section:
         text += [
             "### Generated tables",
             f"The two samples have {config.generated.rows:,} rows in all. The planted offset is "
-            f"{config.generated.offset:g} s.d. of the noise over the root of the number of groups.",
+            f"{config.generated.offset:g} s.d. of the noise over the root of the number of groups. "
+            "The manual's page on calibration describes each design.",
             _table(generated, "case", "Design"),
             "These are the same runs, pooled by design and then by the number of groups.",
             _table(generated, "data", "Design"),

@@ -50,8 +50,8 @@ def _finding(rows: pd.DataFrame) -> str:
     means = delays.pivot_table("delay", "interval", "entrant")
     ratios = means[race.OURS] / means.drop(columns=race.OURS).min(axis=1)
     return (
-        f"To find a rise in wages that it was designed on, our detector takes {span(ratios)} times "
-        "as many rows as the quickest rival with no more false alarms."
+        "To find a rise in wages that it was designed on, our conditional detector takes "
+        f"{span(ratios)} times as many rows as the quickest rival with no more false alarms."
     )
 
 
