@@ -1,4 +1,4 @@
-# The winner of experiment=table1_search.
+# The closest setting in experiment=table1_search, where a width of 1 ties with it.
 fitted: true  # our choice of label
 mean: 0.8  # our choice, fitted to Table 1
 spread: 0.3  # our choice, fitted to Table 1

@@ -20,7 +20,7 @@ experiment:
     data: mnist
     hidden: 1000
     batch: 256
-    epochs: 20
+    epochs: 8
     learning_rate: 0.001
     annealed_share: 0.5
   regulariser:
@@ -35,3 +35,7 @@ experiment:
       encoder_rate: null
   samples: 10000
   batches: 400
+  eq24_readings:
+  - sum
+  - mean
+  seeds: 3

@@ -47,8 +47,9 @@ def report(stored: Stored) -> Section:
 
 def _finding(config: Config, rows: pd.DataFrame) -> str:
     prior = config.priors[0]
-    own = rows[rows["prior"] == prior].groupby(["method", "reading"])[f"to {prior}"].mean()
-    best = own.groupby("method").min()
+    means = rows[rows["prior"] == prior].groupby(["method", "reading"]).mean(numeric_only=True)
+    least = means.groupby("method").min()
+    best = least[f"to {prior}"]
     names = {"Eq. 24 at its best": EQ24, "our `prior_loss`": ["prior_loss"]}
     names["a discriminator"] = ["adversarial"]
     entries = [
@@ -56,6 +57,8 @@ def _finding(config: Config, rows: pd.DataFrame) -> str:
         for name, methods in names.items()
         if len(found := best.filter(methods))
     ]
+    if len(best.filter(EQ24)) and (column := f"centred to {prior}") in least:
+        entries[0] += f" ({least[column].filter(EQ24).min():.2f} once centred)"
     opening = f"The distance from an autoencoder's codes to the {priors.TITLES[prior]} prior is "
     return f"{opening}{', '.join(entries)}." if entries else ""
 
@@ -66,7 +69,7 @@ def _prior_claim(config: Config, rows: pd.DataFrame, reference: pd.DataFrame) ->
         return
     means = rows.groupby(_MODEL).mean()
     apart = reference.loc["gaussian", "to laplace"]
-    texts, holds, in_part = [], False, False
+    texts, matches, holds = [], [], False
     for objective in objectives:
         entries = []
         for centring in ["", "centred "] if "centred to gaussian" in rows else [""]:
@@ -75,16 +78,22 @@ def _prior_claim(config: Config, rows: pd.DataFrame, reference: pd.DataFrame) ->
             own, other = table.diagonal(), table[:, ::-1].diagonal()
             matched = own < other.clip(max=apart)
             holds |= matched.all() and objective.reading == "sum" and not centring
-            in_part |= matched.any()
+            # Column i of the other row says how near prior i is without training on it.
+            matches += [
+                f"{objective.title}, matches the {priors.TITLES[_PAPERS_PRIORS[i]]} prior"
+                f"{' once centred' * bool(centring)}; trained with the other prior, its distance "
+                f"to that one is {table[1 - i, i]:.3f}."
+                for i in matched.nonzero()[0]
+            ]
             entries.append(f"{centring}{own[0]:.3f} / {own[1]:.3f}")
         texts.append(f"{objective.title}: {', '.join(entries)}")
     yield Claim(
         "Eq. 24 makes the codes follow a Gaussian or a Laplace prior",
         ". ".join(texts),
-        verdict(holds, in_part),
+        verdict(holds, bool(matches)),
         f"Sliced W2 to the Gaussian / Laplace prior, which lie {apart:.2f} apart. We ask that "
         "codes be nearer their own prior than that, and than to the other. A match for one prior "
-        "only, with the mean error or after centring counts in part.",
+        f"only, with the mean error or after centring counts in part. {' '.join(matches)}".strip(),
     )
 
 
