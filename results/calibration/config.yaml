@@ -3,6 +3,8 @@ profile: paper
 seed: 0
 dtype: float32
 experiment:
+  own_divergences: {}
+  own_tests: {}
   dimensions:
   - 3
   - 30
