@@ -161,3 +161,5 @@ experiment:
       gamma: 1.0
       bins: 10
   kl_rows: 600
+  tuned: {}
+  inner_folds: 3
