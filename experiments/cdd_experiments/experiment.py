@@ -127,6 +127,15 @@ class Claim:
     reason: str
 
 
+@dataclasses.dataclass(frozen=True)
+class Finding:
+    """What one reading's rows show, and whether the paper's sentence holds there."""
+
+    text: str
+    holds: bool
+    holds_in_part: bool
+
+
 def verdict(holds: bool, in_part: bool, fitted: bool = False) -> Verdict:
     """Returns the verdict on a claim. Settings `fitted` to the paper earn "partly" at best."""
     if holds and not fitted:

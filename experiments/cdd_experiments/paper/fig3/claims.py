@@ -1,11 +1,10 @@
 """Verdicts on the paper's sentences about Fig. 3."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, Stored, verdict
+from cdd_experiments.experiment import Claim, Finding, Stored, verdict
 from cdd_experiments.methods import TITLES, VARIANTS
 from cdd_experiments.paper.fig3.config import OWN
 from cdd_experiments.paper.fig3.gains import gains, interval, mean_gain
@@ -14,14 +13,6 @@ from cdd_experiments.paper.fig3.gains import gains, interval, mean_gain
 LARGE = 5
 NEGLIGIBLE = 1
 _DIVERGENCES = {"vn": "vN", "logdet": "LogDet"}
-
-
-class Finding(NamedTuple):
-    """What one reading's rows show, and whether the paper's sentence holds there."""
-
-    text: str
-    holds: bool
-    holds_in_part: bool
 
 
 def claims(stored: Stored) -> list[Claim]:

@@ -1,11 +1,10 @@
 """What our rejection rates say about the paper's Table 1."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import pandas as pd
 
-from cdd_experiments.experiment import Claim, verdict
+from cdd_experiments.experiment import Claim, Finding, verdict
 from cdd_experiments.methods import TITLES
 from cdd_experiments.paper.table1.simulation import Config
 from cdd_experiments.reporting.presentation import listed, span
@@ -13,14 +12,6 @@ from cdd_experiments.reporting.presentation import listed, span
 # Our table agrees with the printed one if their mean absolute difference is at most this.
 _CLOSE = 0.05
 _RIVAL = "conditional_kl"
-
-
-class Finding(NamedTuple):
-    """What one reading's entries show, and whether the claim holds there."""
-
-    text: str
-    holds: bool
-    holds_in_part: bool
 
 
 Judge = Callable[[pd.DataFrame], Finding]
