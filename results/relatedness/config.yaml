@@ -3,6 +3,7 @@ profile: paper
 seed: 0
 dtype: float32
 experiment:
+  own_divergences: {}
   sets:
   - means
   - curves
