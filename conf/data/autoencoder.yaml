@@ -13,7 +13,7 @@ regulariser:
   prior_loss_weight: 1  # our choice: as it comes
   prior_loss_draws: 4  # our choice: from the prior, for each code
   adversary:
-    discriminator_rate: 3e-3  # our choice: the best in fig8_search
+    discriminator_rate: 1e-2  # our choice: the best in fig8_search
     momentum: 0  # our choice: the best in fig8_search
-    weight: 20  # our choice: the best in fig8_search
+    weight: 10  # our choice: the best in fig8_search
     encoder_rate: null  # our choice: the best in fig8_search

@@ -29,9 +29,9 @@ experiment:
     prior_loss_weight: 1.0
     prior_loss_draws: 4
     adversary:
-      discriminator_rate: 0.003
+      discriminator_rate: 0.01
       momentum: 0.0
-      weight: 20.0
+      weight: 10.0
       encoder_rate: null
   samples: 10000
   batches: 400

@@ -19,9 +19,9 @@ experiment:
     prior_loss_weight: 1.0
     prior_loss_draws: 4
     adversary:
-      discriminator_rate: 0.01
+      discriminator_rate: 0.003
       momentum: 0.0
-      weight: 10.0
+      weight: 20.0
       encoder_rate: null
   weights:
   - 0.3

@@ -53,3 +53,13 @@ def test_no_committed_figure_has_markup_for_a_tick_label(name):
             for label in axes.get_xticklabels(which="both") + axes.get_yticklabels(which="both")
         ]
     assert [label for label in labels if "$" in label] == []
+
+
+def test_fig8_trains_the_adversary_that_its_search_prefers(configure):
+    trained = RunFolder(RESULTS / "fig8").load().config.regulariser.adversary
+    assert trained == configure("experiment=fig8")[0].experiment.regulariser.adversary
+    setting = (
+        f"weight {trained.weight:g}, discriminator at {trained.discriminator_rate:g}, "
+        f"momentum {trained.momentum:g}"
+    )
+    assert f'error: "Adversarial, {setting}"' in section("fig8_search").text
