@@ -23,6 +23,10 @@ from cdd_jax._arrays.numerics import epsilon, leading_diagonal
 from cdd_jax._arrays.products import einsum, sum_outer_products, sum_products
 from cdd_jax._paper.fast.quadrature import Quadrature, quadrature
 
+# A pass of Gram-Schmidt that keeps less of a vector's length magnifies the basis's own errors, and
+# must be repeated (Daniel, Gragg, Kaufman and Stewart, 1976). Dependent columns bring this about.
+_SAFELY_KEPT = 0.7
+
 
 class Bidiagonal(NamedTuple):
     """Matrices as basis' T basis, where T = U'U and U is upper bidiagonal.
@@ -47,6 +51,15 @@ class _Lanczos(NamedTuple):
     beta: Array
     surplus: Array
     residual: Array
+
+
+class _Candidate(NamedTuple):
+    """The next row of a basis, which needs another pass of Gram-Schmidt while it is doubtful."""
+
+    direction: Array
+    length: Array
+    exhausted: Array
+    doubtful: Array
 
 
 def symmetric_von_neumann(pairs: Array, factors: Array, outputs: int) -> Array:
@@ -139,28 +152,10 @@ def _bidiagonalize(factors: Array, unit: Array, stop_early: bool) -> Bidiagonal:
     def advance(state: _Lanczos) -> _Lanczos:
         (k, basis, alphas, betas), right = state.reduced, state.right
         basis = updated(basis, k, right)
-        found = trimmed(basis, k + 1)
         left = unit * sum_products(factors, right[None], 1) - state.beta[None] * state.left
         left, alpha = _normalized(left)
         rest = unit * sum_products(factors, left[:, None]) - alpha[None] * right
-
-        def orthogonalized(vectors: Array) -> tuple[Array, Array]:
-            overlaps = sum_products(found, vectors[None], 1)
-            # The loop skips the zero rows, and keeps XLA from computing the overlaps many times.
-            remains = fori_loop(k + 1, lambda j, part: part - overlaps[j][None] * found[j], vectors)
-            return _normalized(remains)
-
-        def restarted() -> Array:
-            # Where only rounding error is left, go on from the coordinate that is least covered.
-            fresh = coordinates == xp.sum(found**2, axis=0).argmin(axis=0, keepdims=True)
-            return xp.where(exhausted[None], orthogonalized(fresh.astype(dtype))[0], onward)
-
-        # This is judged after orthogonalising: at a repeated eigenvalue, `rest` can be rounding
-        # error that lies wholly within the basis, and then leaves nothing to normalise.
-        onward, beta = orthogonalized(rest)
-        exhausted = beta <= 4 * epsilon(factors) * alpha
-        right = cond(exhausted.any(), restarted, lambda: onward)
-        beta = xp.where(exhausted, 0, beta)
+        right, beta = _next_row(rest, basis, k + 1, 4 * epsilon(factors) * alpha)
 
         # Eliminating T[1:, 1:] from the top down gives the residual; a pivot is alpha^2 + surplus.
         pivot = alpha**2 + state.surplus
@@ -182,6 +177,44 @@ def _bidiagonalize(factors: Array, unit: Array, stop_early: bool) -> Bidiagonal:
     )
     end = while_loop(unfinished, advance, start).reduced
     return end._replace(betas=xp.where(coordinates < end.steps - 1, end.betas, 0))
+
+
+def _next_row(vectors: Array, basis: Array, rows: Index, negligible: Array) -> tuple[Array, Array]:
+    """Returns the direction and length of what lies outside the first `rows` rows of the basis.
+
+    If that length is negligible, it is returned as 0, with some other direction outside them.
+    """
+    found, size = trimmed(basis, rows), len(vectors)
+
+    def orthogonalized(vectors: Array) -> tuple[Array, Array]:
+        overlaps = sum_products(found, vectors[None], 1)
+        # The loop skips the zero rows, and keeps XLA from computing the overlaps many times.
+        remains = fori_loop(rows, lambda j, part: part - overlaps[j][None] * found[j], vectors)
+        return _normalized(remains)
+
+    def in_doubt(state: _Candidate) -> Array:
+        return state.doubtful.any()
+
+    def again(state: _Candidate) -> _Candidate:
+        # Where only rounding error is left, go on from the coordinate that is least covered.
+        fresh = xp.arange(size)[:, None, None] == xp.sum(found**2, axis=0).argmin(0, keepdims=True)
+        direction, kept = orthogonalized(xp.where(state.exhausted[None], fresh, state.direction))
+        length = xp.where(state.doubtful, state.length * kept, state.length)
+        exhausted = (length <= negligible) & (state.length > negligible)
+        return _Candidate(
+            xp.where(state.doubtful[None], direction, state.direction),
+            length,
+            exhausted,
+            state.doubtful & (exhausted | (kept < _SAFELY_KEPT)),
+        )
+
+    direction, length = orthogonalized(vectors)
+    exhausted = length <= negligible
+    cancelled = length < _SAFELY_KEPT * xp.sqrt(sum_products(vectors, vectors))
+    start = _Candidate(direction, length, exhausted, (exhausted | cancelled) & (rows < size))
+    # Without the `cond`, XLA hoists the search for a fresh coordinate and runs it at every step.
+    end = cond(in_doubt(start), lambda: while_loop(in_doubt, again, start), lambda: start)
+    return end.direction, xp.where(end.length <= negligible, 0, end.length)
 
 
 def _normalized(vectors: Array) -> tuple[Array, Array]:

@@ -166,6 +166,31 @@ def test_marginal_von_neumann_survives_lanczos_breakdown(shape, key):
     assert np.isfinite(result.null_distribution).all()
 
 
+@pytest.mark.parametrize("given", [0, 30], ids=["marginal", "vector y"])
+@pytest.mark.parametrize("dependence", ["copied columns", "p > n"])
+def test_von_neumann_is_right_on_every_split_of_dependent_columns(
+    dependence, given, tolerance, way, key
+):
+    """The ridge is then an eigenvalue many times over, which strains Lanczos's basis."""
+    z = np.random.default_rng(0).normal(size=(40, 32))
+    if dependence == "copied columns":
+        z[:, :30] = np.repeat(z[:, :6], 5, axis=1)
+    options = {"matrix": "covariance", "ridge": 0.01}
+    if given:
+        test = way(cdd_jax.permutation_test, **options, permutations=40)
+        result = test(key, *np.hsplit(z[:20], [given]), *np.hsplit(z[20:], [given]))
+    else:
+        result = way(cdd_jax.marginal_test, **options, permutations=40)(key, z[:20], z[20:])
+
+    def direct(a, b):
+        return reference.between(*reference.matrices(a, b, **options), given)
+
+    pooled = z[jax.random.permutation(jax.random.fold_in(key, 0), 40)]
+    null = [direct(pooled[m], pooled[~m]) for m in drawn_masks(key, 40, 40, 20)]
+    np.testing.assert_allclose(result.null_distribution, null, rtol=tolerance)
+    assert result.statistic == close(direct(z[:20], z[20:]), tolerance)
+
+
 @each_variant
 def test_a_copy_gives_zero_and_pvalue_one(variant, way, key):
     x, y, *_ = two_samples()
