@@ -26,6 +26,8 @@ from cdd_jax._paper.fast.quadrature import Quadrature, quadrature
 # A pass of Gram-Schmidt that keeps less of a vector's length magnifies the basis's own errors, and
 # must be repeated (Daniel, Gragg, Kaufman and Stewart, 1976). Dependent columns bring this about.
 _SAFELY_KEPT = 0.7
+# Up to this many outputs, a reduction for each is faster than a difference of two whole traces.
+_FEW_OUTPUTS = 4
 
 
 class Bidiagonal(NamedTuple):
@@ -62,19 +64,41 @@ class _Candidate(NamedTuple):
     doubtful: Array
 
 
-def symmetric_von_neumann(pairs: Array, factors: Array, outputs: int) -> Array:
+def symmetric_von_neumann(pairs: Array, factors: Array, outputs: int, standardized: bool) -> Array:
     """Returns Eq. 11 for (d, d, 2, b) matrices, given upper Cholesky factors; y comes last."""
     diagonals = leading_diagonal(pairs)
     scales = diagonals.sum(axis=(0, 1), keepdims=True)
     rule = quadrature(diagonals / scales, "von_neumann")
     change, unit = (pairs[:, :, 0] - pairs[:, :, 1]) / scales, 1 / xp.sqrt(scales)
+    inputs = len(pairs) - outputs
     if outputs == 1:
         total = _last_column_trace(change, factors, unit, rule)
-    else:
+    elif inputs == 0:
         total = _trace(change, factors, unit, rule)
-        if inputs := len(pairs) - outputs:
-            total = total - _trace(change[:inputs, :inputs], factors[:inputs, :inputs], unit, rule)
+    elif outputs <= _FEW_OUTPUTS or not standardized:
+        total = _last_columns_trace(change, factors, unit, rule, outputs)
+    else:
+        # This difference would be all rounding error if x could be much larger than y.
+        total = _trace(change, factors, unit, rule)
+        total = total - _trace(change[:inputs, :inputs], factors[:inputs, :inputs], unit, rule)
     return scales.ravel() * xp.where(total < 0, 0, total) / 2
+
+
+def _last_columns_trace(
+    change: Array, factors: Array, unit: Array, rule: Quadrature, columns: int
+) -> Array:
+    """Returns `_trace` less its value without the last `columns`, removing one at a time."""
+
+    def without_last(matrices: Array) -> Array:
+        return xp.pad(matrices[:-1, :-1], [(1, 0), (1, 0), *[(0, 0)] * (matrices.ndim - 2)])
+
+    def remove(_: Index, state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
+        total, change, factors = state
+        total = total + _last_column_trace(change, factors, unit, rule)
+        # A new first column, unrelated to the others, keeps the shape and adds nothing.
+        return total, without_last(change), updated(without_last(factors), (0, 0), factors[0, 0])
+
+    return fori_loop(columns, remove, (xp.zeros_like(change[0, 0]), change, factors))[0]
 
 
 def _last_column_trace(change: Array, factors: Array, unit: Array, rule: Quadrature) -> Array:

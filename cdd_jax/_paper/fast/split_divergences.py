@@ -37,7 +37,7 @@ def divergences_of(matrices: SplitMatrices, outputs: int, options: Options) -> A
         equal = xp.all(xp.abs(pairs[:, :, 0] - pairs[:, :, 1]) <= rounding, axis=(0, 1))
         pairs, factors = factorized(pairs, options.ridge, error_scales)
         if options.divergence == "von_neumann":
-            values = symmetric_von_neumann(pairs, factors, outputs)
+            values = symmetric_von_neumann(pairs, factors, outputs, options.standardize)
         else:
             values = both_ways(pairs.reshape(columns, columns, -1).T, outputs, "logdet").mean(0)
         return xp.where(equal, 0, values)

@@ -166,7 +166,7 @@ def test_marginal_von_neumann_survives_lanczos_breakdown(shape, key):
     assert np.isfinite(result.null_distribution).all()
 
 
-@pytest.mark.parametrize("given", [0, 30], ids=["marginal", "vector y"])
+@pytest.mark.parametrize("given", [0, 25, 30], ids=["marginal", "wide y", "narrow y"])
 @pytest.mark.parametrize("dependence", ["copied columns", "p > n"])
 def test_von_neumann_is_right_on_every_split_of_dependent_columns(
     dependence, given, tolerance, way, key
@@ -189,6 +189,20 @@ def test_von_neumann_is_right_on_every_split_of_dependent_columns(
     null = [direct(pooled[m], pooled[~m]) for m in drawn_masks(key, 40, 40, 20)]
     np.testing.assert_allclose(result.null_distribution, null, rtol=tolerance)
     assert result.statistic == close(direct(z[:20], z[20:]), tolerance)
+
+
+@pytest.mark.parametrize("outputs", [2, 6])
+@pytest.mark.parametrize("x_scale", [1e-3, 1e4])
+def test_von_neumann_is_right_when_raw_x_and_y_differ_in_scale(x_scale, outputs, way, key):
+    z = np.random.default_rng(0).normal(size=(200, 3 + outputs))
+    z[100:, 3:] += z[100:, :1]
+    z[:, :3] *= x_scale
+    options = {"matrix": "covariance", "standardize": False, "ridge": 0}
+    data = (*np.hsplit(z[:100], [3]), *np.hsplit(z[100:], [3]))
+    test = way(cdd_jax.permutation_test, **options, permutations=20)
+    result = test(key, *(part.astype(np.float32) for part in data))
+    expected = reference.between(*reference.matrices(z[:100], z[100:], **options), 3)
+    assert result.statistic == close(expected, 1e-3)
 
 
 @each_variant
