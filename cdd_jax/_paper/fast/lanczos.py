@@ -23,11 +23,13 @@ from cdd_jax._arrays.numerics import epsilon, leading_diagonal
 from cdd_jax._arrays.products import einsum, sum_outer_products, sum_products
 from cdd_jax._paper.fast.quadrature import Quadrature, quadrature
 
-# A pass of Gram-Schmidt that keeps less of a vector's length magnifies the basis's own errors, and
-# must be repeated (Daniel, Gragg, Kaufman and Stewart, 1976). Dependent columns bring this about.
+# A pass of Gram-Schmidt that keeps less than this share of a vector's length magnifies the basis's
+# errors, and is repeated (Daniel, Gragg, Kaufman and Stewart, 1976). Dependent columns cause this.
 _SAFELY_KEPT = 0.7
 # Up to this many outputs, a reduction for each is faster than a difference of two whole traces.
 _FEW_OUTPUTS = 4
+# A difference that is less than this share of the larger trace has lost too many digits.
+_SAFE_DIFFERENCE = 0.02
 
 
 class Bidiagonal(NamedTuple):
@@ -65,7 +67,10 @@ class _Candidate(NamedTuple):
 
 
 def symmetric_von_neumann(pairs: Array, factors: Array, outputs: int, standardized: bool) -> Array:
-    """Returns Eq. 11 for (d, d, 2, b) matrices, given upper Cholesky factors; y comes last."""
+    """Returns Eq. 11 for (d, d, 2, b) matrices, given upper Cholesky factors; y comes last.
+
+    Unless the columns were `standardized`, those of x may dwarf those of y.
+    """
     diagonals = leading_diagonal(pairs)
     scales = diagonals.sum(axis=(0, 1), keepdims=True)
     rule = quadrature(diagonals / scales, "von_neumann")
@@ -78,14 +83,17 @@ def symmetric_von_neumann(pairs: Array, factors: Array, outputs: int, standardiz
     elif outputs <= _FEW_OUTPUTS or not standardized:
         total = _last_columns_trace(change, factors, unit, rule, outputs)
     else:
-        # This difference would be all rounding error if x could be much larger than y.
-        total = _trace(change, factors, unit, rule)
-        total = total - _trace(change[:inputs, :inputs], factors[:inputs, :inputs], unit, rule)
+        joint = _trace(change, factors, unit, rule)
+        total = joint - _trace(change[:inputs, :inputs], factors[:inputs, :inputs], unit, rule)
+        cancelled = total < _SAFE_DIFFERENCE * joint
+        # Unlike a `cond`, a loop of no steps is skipped under `vmap` too.
+        redone = _last_columns_trace(change, factors, unit, rule, outputs * cancelled.any())
+        total = xp.where(cancelled, redone, total)
     return scales.ravel() * xp.where(total < 0, 0, total) / 2
 
 
 def _last_columns_trace(
-    change: Array, factors: Array, unit: Array, rule: Quadrature, columns: int
+    change: Array, factors: Array, unit: Array, rule: Quadrature, columns: Index
 ) -> Array:
     """Returns `_trace` less its value without the last `columns`, removing one at a time."""
 

@@ -205,6 +205,17 @@ def test_von_neumann_is_right_when_raw_x_and_y_differ_in_scale(x_scale, outputs,
     assert result.statistic == close(expected, 1e-3)
 
 
+def test_von_neumann_is_right_for_a_wide_y_when_only_x_changes(way, key):
+    """The divergence of x is then thousands of times the conditional one."""
+    z = np.random.default_rng(0).normal(size=(40_000, 10))
+    z[20_000:, :5] *= 0.1
+    data = (*np.hsplit(z[:20_000], [5]), *np.hsplit(z[20_000:], [5]))
+    test = way(cdd_jax.permutation_test, matrix="covariance", permutations=20)
+    result = test(key, *(part.astype(np.float32) for part in data))
+    expected = reference.between(*reference.matrices(*np.vsplit(z, 2), matrix="covariance"), 5)
+    assert result.statistic == close(expected, 1e-3)
+
+
 @each_variant
 def test_a_copy_gives_zero_and_pvalue_one(variant, way, key):
     x, y, *_ = two_samples()
