@@ -94,7 +94,7 @@ experiment:
       data: mnist
       hidden: 1000
       batch: 256
-      epochs: 20
+      epochs: 8
       learning_rate: 0.001
       annealed_share: 0.5
     regulariser:
@@ -103,9 +103,9 @@ experiment:
       prior_loss_weight: 1.0
       prior_loss_draws: 4
       adversary:
-        discriminator_rate: 0.003
+        discriminator_rate: 0.01
         momentum: 0.0
-        weight: 20.0
+        weight: 10.0
         encoder_rate: null
     pixels: 784
     steps: 60
