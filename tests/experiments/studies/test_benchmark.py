@@ -136,6 +136,13 @@ def test_a_fresh_process_counts_compilations_and_lacks_the_experiments():
     assert [row["compilations"] for row in rows] == [0, 1, 0, 0]
 
 
+def test_a_fresh_process_keeps_bytecode_where_the_shell_forbids_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path))
+    fresh.python("import", ["-c", "import colorsys"])
+    assert list(tmp_path.rglob("colorsys.*.pyc"))
+
+
 def test_a_failed_process_gives_one_line():
     with pytest.raises(UsageError, match=r"timed sine ended with 1\. ValueError: too large$"):
         fresh.python("sine", ["-c", "raise ValueError('too large')"])

@@ -68,6 +68,8 @@ def _started(name: str, arguments: list[str]) -> Iterator[subprocess.Popen[bytes
             "JAX_PLATFORMS": "cpu",
             "JAX_ENABLE_X64": str(jax.config.values["jax_enable_x64"]),
             "JAX_COMPILATION_CACHE_DIR": cache,
+            # Without bytecode, each process would be timed parsing the modules that a call imports.
+            "PYTHONDONTWRITEBYTECODE": "",
         }
         process = subprocess.Popen(
             [sys.executable, "-P", *arguments],
