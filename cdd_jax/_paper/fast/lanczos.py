@@ -30,6 +30,8 @@ _SAFELY_KEPT = 0.7
 _FEW_OUTPUTS = 4
 # A difference that is less than this share of the larger trace has lost too many digits.
 _SAFE_DIFFERENCE = 0.02
+# So has one within this many epsilons of the change's norm, since a trace is off by some tens.
+_SAFE_EPSILONS = 1e5
 
 
 class Bidiagonal(NamedTuple):
@@ -85,7 +87,8 @@ def symmetric_von_neumann(pairs: Array, factors: Array, outputs: int, standardiz
     else:
         joint = _trace(change, factors, unit, rule)
         total = joint - _trace(change[:inputs, :inputs], factors[:inputs, :inputs], unit, rule)
-        cancelled = total < _SAFE_DIFFERENCE * joint
+        rounding = epsilon(change) * xp.sqrt(xp.sum(change**2, axis=(0, 1)))
+        cancelled = total < xp.maximum(_SAFE_DIFFERENCE * joint, _SAFE_EPSILONS * rounding)
         # Unlike a `cond`, a loop of no steps is skipped under `vmap` too.
         redone = _last_columns_trace(change, factors, unit, rule, outputs * cancelled.any())
         total = xp.where(cancelled, redone, total)

@@ -216,6 +216,17 @@ def test_von_neumann_is_right_for_a_wide_y_when_only_x_changes(way, key):
     assert result.statistic == close(expected, 1e-3)
 
 
+def test_von_neumann_is_right_for_a_wide_y_when_little_changes(way, key):
+    """The traces shrink with the square of the change, and their rounding errors do not."""
+    test = way(cdd_jax.permutation_test, matrix="covariance", permutations=20)
+    for first in np.random.default_rng(0).normal(size=(5, 1000, 10)):
+        second = first * np.repeat([1.005, 1.001], 5)
+        data = (*np.hsplit(first, [5]), *np.hsplit(second, [5]))
+        result = test(key, *(part.astype(np.float32) for part in data))
+        expected = reference.between(*reference.matrices(first, second, matrix="covariance"), 5)
+        assert result.statistic == close(expected, 1e-3)
+
+
 @each_variant
 def test_a_copy_gives_zero_and_pvalue_one(variant, way, key):
     x, y, *_ = two_samples()
