@@ -216,8 +216,11 @@ def test_ours_and_the_rivals_share_each_slow_spell(settings, processes, monkeypa
     # Three calls of ours, two rivals, three forms of Eq. 9 and the floor make one turn.
     monkeypatch.setattr(peers, "seconds_in_turn", lambda call: call() * (1 + next(calls) // 9))
     labels = {"study": "speed", "p": 3, "rows": 10, "permutations": 5}
-    rows = pd.DataFrame(labels | row for row in peers.measure(config, Cell(labels, 0)))
+    out_of_turn = {"method": "pywhy", "seconds": 100}
+    measured = [*peers.measure(config, Cell(labels, 0)), out_of_turn]
+    rows = pd.DataFrame(labels | row for row in measured)
     text = benchmark.report(Stored(config, rows, {})).text
+    assert "the median of 4 turns, in one loop" in text
     ours = "| 3 | conditional_test, direct |"
     assert f"| Later calls {ours} 4 [4, 4] | 0.5 [0.5, 0.5] |" in text
     assert f"| First call {ours} 2 [2, 2] | 0.25 [0.25, 0.25] |" in text

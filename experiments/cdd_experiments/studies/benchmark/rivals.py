@@ -12,6 +12,7 @@ from cdd_experiments.studies.benchmark.subjects import DEFAULT
 LEVEL = 0.05
 NULLS = ["unchanged", "rescaled"]
 _FUNCTIONS = {OURS: OURS, DEFAULT: "permutation_test"}
+_COMPARED = [*_FUNCTIONS, *PEERS]
 CALLS = {"first_seconds": "First call", "seconds": "Later calls"}
 
 
@@ -21,14 +22,13 @@ def name(method: str, way: str) -> str:
 
 def times(rows: pd.DataFrame) -> pd.DataFrame:
     """Returns the median `first_seconds` and `seconds` by p, method and way, with ours first."""
-    rows, order = _with_first_calls(rows), [*_FUNCTIONS, *PEERS]
-    rows = rows[rows["method"].isin(order)]
+    rows = _with_first_calls(rows[rows["method"].isin(_COMPARED)])
     medians = rows.groupby(["p", "method", "way"], as_index=False)[
         [*CALLS, "compile_seconds"]
     ].median()
     compiles = medians["way"].isin(["jitted", "compiled"])
     medians.loc[compiles, "first_seconds"] = medians["compile_seconds"] + medians["seconds"]
-    places = medians.assign(place=medians["method"].map(order.index))
+    places = medians.assign(place=medians["method"].map(_COMPARED.index))
     return places.sort_values(["p", "place", "way"])
 
 
@@ -89,7 +89,7 @@ def _how_timed(config: Config, rows: pd.DataFrame) -> str:
     later = (
         f"The time of later calls is the median of {config.repeats} turns, in one loop that holds "
         f"all the methods. {turns.EXPLANATION}"
-        if turns.were_taken(rows.dropna(subset="seconds"))
+        if turns.were_taken(rows[rows["method"].isin(_COMPARED)].dropna(subset="seconds"))
         else f"The time of later calls is the median of up to {config.repeats}, and each method "
         "was timed after the one before it had finished."
     )
