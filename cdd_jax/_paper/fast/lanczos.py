@@ -30,7 +30,8 @@ _SAFELY_KEPT = 0.7
 _FEW_OUTPUTS = 4
 # A difference that is less than this share of the larger trace has lost too many digits.
 _SAFE_DIFFERENCE = 0.02
-# So has one within this many epsilons of the change's norm, since a trace is off by some tens.
+# A trace's rounding error is some tens of epsilons times the norm of the change. For three correct
+# digits, the difference must exceed this many epsilons times that norm.
 _SAFE_EPSILONS = 1e5
 
 
